@@ -1,0 +1,32 @@
+//! Reads and writes the files that a command names, and names them when that fails.
+
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use crate::model::Model;
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Replaces the file whole or not at all, and makes its folder.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let replace = || {
+        let path = std::path::absolute(path)?;
+        let folder = path.parent().unwrap_or(&path);
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        file.write_all(bytes)?;
+        file.persist(&path).map_err(|failure| failure.error)
+    };
+    replace().map(drop).with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The built-in model, unless a file is named.
+pub fn model(path: Option<&Path>) -> Result<Arc<Model>> {
+    let Some(path) = path else { return Ok(Model::built_in()) };
+    Ok(Arc::new(Model::from_bytes(&read(path)?).with_context(|| path.display().to_string())?))
+}

@@ -1,0 +1,163 @@
+//! Recipes, features, training and the model file. Training and serving share one chain:
+//! picture → face → features → coefficients.
+
+mod crop;
+pub mod features;
+mod file;
+mod observation;
+mod projector;
+mod recipe;
+pub mod sources;
+pub mod training;
+
+use std::sync::{Arc, LazyLock};
+
+use serde::{Deserialize, Serialize};
+
+pub use crop::Crop;
+pub use file::FileError;
+pub use observation::{Choice, Framing, Observation, Sighting};
+pub use recipe::{Block, Feature, MAX_SIDE, Recipe};
+
+use crate::face::Finder;
+use crate::imaging::DecodeError;
+use crate::subspace::Linear;
+use features::Sitter;
+use projector::Projector;
+
+/// The file of the model that is compiled in.
+pub static BUILT_IN: &[u8] = include_bytes!("built-in.model");
+
+/// Immutable, and named by its checksum. It holds all that its vectors depend on.
+#[derive(Debug)]
+pub struct Model {
+    id: String,
+    body: Body,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Body {
+    recipe: Recipe,
+    finder: Finder,
+    projector: Projector,
+    prior: Prior,
+    training: TrainingSummary,
+    likeness: Likeness,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct TrainingSummary {
+    pub people: usize,
+    pub pictures: usize,
+}
+
+/// How far apart different people lie, measured on people left out of the fit: the mean and
+/// deviation of [`Prior::separation`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prior {
+    pub mean: f32,
+    pub deviation: f32,
+}
+
+impl Prior {
+    /// Puts an `mse` on a scale along which strangers spread about normally: Fisher's transform of
+    /// the cosine for unit vectors of `unit_dimensions`, and otherwise the logarithm.
+    pub fn separation(mse: f32, unit_dimensions: Option<usize>) -> f32 {
+        match unit_dimensions {
+            Some(count) => (mse * count as f32 / 2.0 - 1.0).clamp(-0.9999, 0.9999).atanh(),
+            None => mse.max(1e-12).ln(),
+        }
+    }
+}
+
+/// The picture that best goes with a vector, for showing what a model has learned.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Likeness {
+    pub size: (usize, usize),
+    /// From the leading coefficients to grey levels.
+    pub map: Linear,
+    /// Of every coefficient, over the training pictures.
+    pub variances: Vec<f32>,
+}
+
+/// What the gallery keeps of a face.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Embedding {
+    pub coefficients: Vec<f32>,
+    /// From 0 to 1: how much was hidden or poor. Such faces drift toward each other, so a decision
+    /// on them must be stricter.
+    pub doubt: f32,
+}
+
+impl Model {
+    pub fn built_in() -> Arc<Self> {
+        static MODEL: LazyLock<Arc<Model>> =
+            LazyLock::new(|| Arc::new(Model::from_bytes(BUILT_IN).expect("a test loads the built-in model")));
+        MODEL.clone()
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {
+        file::read(bytes).map(|(id, body)| Self { id, body })
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        file::write(&self.body)
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn recipe(&self) -> &Recipe {
+        &self.body.recipe
+    }
+
+    pub fn finder(&self) -> &Finder {
+        &self.body.finder
+    }
+
+    pub fn prior(&self) -> Prior {
+        self.body.prior
+    }
+
+    pub fn training(&self) -> TrainingSummary {
+        self.body.training
+    }
+
+    pub fn likeness(&self) -> &Likeness {
+        &self.body.likeness
+    }
+
+    /// The number of coefficients.
+    pub fn dimensions(&self) -> usize {
+        self.body.projector.dimensions()
+    }
+
+    /// Decodes a file and finds its faces.
+    pub fn observe(&self, file: &[u8], framing: Framing) -> Result<Observation, DecodeError> {
+        Observation::new(self.finder(), file, framing)
+    }
+
+    pub fn embed(&self, sitter: Sitter) -> Embedding {
+        self.body.projector.embed(self.recipe(), sitter)
+    }
+
+    /// The mean squared distance of a face's features from the model's subspace.
+    pub fn residual(&self, sitter: Sitter) -> f32 {
+        self.body.projector.residual(self.recipe(), sitter)
+    }
+}
+
+impl Body {
+    fn is_consistent(&self) -> bool {
+        let Likeness { size, map, variances } = &self.likeness;
+        self.recipe.check().is_ok()
+            && self.finder.is_consistent()
+            && self.projector.fits(&self.recipe)
+            && self.prior.mean.abs() < 100.0
+            && (1e-6..100.0).contains(&self.prior.deviation)
+            && variances.len() == self.projector.dimensions()
+            && map.takes(map.inputs().min(variances.len()))
+            && size.0.checked_mul(size.1) == Some(map.outputs())
+    }
+}

@@ -1,0 +1,127 @@
+//! From features to coefficients.
+
+use serde::{Deserialize, Serialize};
+
+use super::features::{Features, Sitter, layout};
+use super::{Embedding, Recipe};
+use crate::subspace::{Linear, dot, to_unit_length};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Projector {
+    pub joiner: Joiner,
+    /// PCA and Fisher's discriminant, folded into one map.
+    pub projection: Linear,
+    /// Takes the projection's outputs to an orthonormal basis of the same subspace.
+    pub orthonormaliser: Linear,
+    /// From the joined features to an [`Embedding`]'s doubt.
+    pub doubt: Option<Linear>,
+    pub unit_length: bool,
+    pub types: Option<Types>,
+}
+
+/// The first level: each part of each block is centred, perhaps reduced, and scaled.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Joiner {
+    pub mean: Vec<f32>,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Part {
+    pub len: usize,
+    pub reducer: Option<Linear>,
+    pub gain: f32,
+}
+
+/// Types of face, such as an age and sex. People of one type are more alike than strangers at large,
+/// and a site's people are often of a few types, so what a face shares with its type is taken out.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Types {
+    /// A unit vector's likeness to each type, as an exponent.
+    pub likeness: Linear,
+    /// From shares of the types to the vector that they have in common.
+    pub common: Linear,
+}
+
+impl Projector {
+    pub fn dimensions(&self) -> usize {
+        self.projection.outputs()
+    }
+
+    pub fn fits(&self, recipe: &Recipe) -> bool {
+        let lengths = recipe
+            .blocks
+            .iter()
+            .map(|block| layout(block.feature, recipe.size))
+            .flat_map(|(parts, len)| std::iter::repeat_n(len, parts));
+        let (Joiner { mean, parts }, dimensions) = (&self.joiner, self.dimensions());
+        lengths.eq(parts.iter().map(|part| part.len))
+            && mean.len() == parts.iter().map(|part| part.len).sum::<usize>()
+            && mean.iter().chain(parts.iter().map(|part| &part.gain)).all(|value| value.abs() < 1e12)
+            && parts.iter().all(|part| part.reducer.as_ref().is_none_or(|reducer| reducer.takes(part.len)))
+            && self.projection.takes(self.joiner.joined_len())
+            && self.doubt.as_ref().is_none_or(|doubt| doubt.takes(self.joiner.joined_len()))
+            && self.orthonormaliser.takes(dimensions)
+            && self.unit_length == recipe.unit_length
+            && self.types.as_ref().is_none_or(|Types { likeness, common }| {
+                likeness.takes(dimensions) && common.takes(likeness.outputs()) && common.outputs() == dimensions
+            })
+    }
+
+    pub fn embed(&self, recipe: &Recipe, sitter: Sitter) -> Embedding {
+        let joined = self.joiner.join(recipe, sitter);
+        let doubt = self.doubt.as_ref().map_or(0.0, |doubt| doubt.apply(&joined)[0].clamp(0.0, 1.0));
+        Embedding { coefficients: self.finish(self.projection.apply(&joined)), doubt }
+    }
+
+    /// What follows the linear projection.
+    pub fn finish(&self, mut coefficients: Vec<f32>) -> Vec<f32> {
+        if self.unit_length {
+            to_unit_length(&mut coefficients);
+        }
+        if let Some(types) = &self.types {
+            types.take_out(&mut coefficients);
+        }
+        coefficients
+    }
+
+    pub fn residual(&self, recipe: &Recipe, sitter: Sitter) -> f32 {
+        let joined = self.joiner.join(recipe, sitter);
+        let within = self.orthonormaliser.apply(&self.projection.apply(&joined));
+        (dot(&joined, &joined) - dot(&within, &within)).max(0.0) / joined.len() as f32
+    }
+}
+
+impl Joiner {
+    pub fn joined_len(&self) -> usize {
+        self.parts.iter().map(|part| part.reducer.as_ref().map_or(part.len, Linear::outputs)).sum()
+    }
+
+    pub fn join(&self, recipe: &Recipe, sitter: Sitter) -> Vec<f32> {
+        let mut features = Features::of(recipe, sitter);
+        Features::centre(recipe, &mut features.values, &features.missing, &self.mean);
+        self.join_centred(&features.values)
+    }
+
+    pub fn join_centred(&self, mut rest: &[f32]) -> Vec<f32> {
+        let mut joined = Vec::with_capacity(self.joined_len());
+        for part in &self.parts {
+            let (input, after) = rest.split_at(part.len);
+            let reduced = part.reducer.as_ref().map(|reducer| reducer.apply(input));
+            joined.extend(reduced.as_deref().unwrap_or(input).iter().map(|value| value * part.gain));
+            rest = after;
+        }
+        joined
+    }
+}
+
+impl Types {
+    fn take_out(&self, vector: &mut [f32]) {
+        let mut shares: Vec<f32> =
+            self.likeness.apply(vector).iter().map(|power| power.clamp(-60.0, 60.0).exp()).collect();
+        let total: f32 = shares.iter().sum();
+        shares.iter_mut().for_each(|share| *share /= total);
+        vector.iter_mut().zip(self.common.apply(&shares)).for_each(|(value, common)| *value -= common);
+        to_unit_length(vector);
+    }
+}

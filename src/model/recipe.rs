@@ -1,0 +1,146 @@
+//! What a model is made of. The named recipes are values of one type, not separate code paths.
+
+use serde::{Deserialize, Serialize};
+
+use crate::subspace::{FisherOptions, Keep, PcaOptions};
+
+/// The longest side of a pixel block.
+pub const MAX_SIDE: usize = 1024;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recipe {
+    pub name: String,
+    pub blocks: Vec<Block>,
+    /// Width and height of the blocks that are grids of pixels.
+    pub size: (usize, usize),
+    /// The PCA of the joined blocks.
+    pub pca: PcaOptions,
+    #[serde(default)]
+    pub fisher: Option<FisherOptions>,
+    /// Scales coefficients to length 1. Without it, the distance is plain MSE and there is no ratio test.
+    #[serde(default)]
+    pub unit_length: bool,
+    /// A picture said to be cropped is only resized, not aligned.
+    #[serde(default)]
+    pub resize_only: bool,
+    /// Teaches Fisher's discriminant to ignore light, cropping, blur, masks and glasses.
+    #[serde(default)]
+    pub alterations: bool,
+    /// How many types of face to learn, so as to take out what a type has in common.
+    #[serde(default)]
+    pub types: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Block {
+    pub feature: Feature,
+    /// Among several blocks, each is scaled so that its total deviation is its weight.
+    #[serde(default = "one")]
+    pub weight: f32,
+    /// Models each part of the block apart, in this many values, before the blocks are joined.
+    #[serde(default)]
+    pub reduce: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Feature {
+    /// Grey levels from 0 to 255.
+    Pixels,
+    /// Grey levels with each picture's mean and deviation taken out.
+    StandardPixels,
+    DerivativeX,
+    DerivativeY,
+    /// Gradient descriptors at the landmarks, with cells of this many hundredths of a face's width.
+    Descriptors(u8),
+    /// The landmarks after Procrustes alignment.
+    Shape,
+    /// The pixels inside the landmarks, warped onto the mean shape.
+    Texture,
+}
+
+impl Feature {
+    pub fn needs_landmarks(self) -> bool {
+        matches!(self, Self::Descriptors(_) | Self::Shape | Self::Texture)
+    }
+}
+
+fn one() -> f32 {
+    1.0
+}
+
+impl Recipe {
+    pub const NAMES: [&str; 3] = ["textbook", "fisher", "door"];
+
+    pub fn named(name: &str) -> Option<Self> {
+        let block = |feature, reduce| Block { feature, weight: 1.0, reduce };
+        let textbook = Self {
+            name: name.to_owned(),
+            blocks: vec![block(Feature::Pixels, None)],
+            size: (56, 64),
+            pca: Keep::AtMost(150).into(),
+            fisher: None,
+            unit_length: false,
+            resize_only: false,
+            alterations: false,
+            types: 0,
+        };
+        match name {
+            "textbook" => Some(textbook),
+            "fisher" => Some(Self {
+                blocks: vec![block(Feature::StandardPixels, None)],
+                pca: Keep::AtMost(300).into(),
+                fisher: Some(FisherOptions { directions: 128, shrinkage: 0.1 }),
+                unit_length: true,
+                ..textbook
+            }),
+            "door" => Some(Self {
+                blocks: [3, 5, 9].map(|cell| block(Feature::Descriptors(cell), Some(32))).into(),
+                pca: Keep::AtMost(700).into(),
+                fisher: Some(FisherOptions { directions: 256, shrinkage: 0.05 }),
+                unit_length: true,
+                alterations: true,
+                types: 256,
+                ..textbook
+            }),
+            _ => None,
+        }
+    }
+
+    /// Sets how many coefficients the model gives.
+    pub fn set_components(&mut self, count: usize) {
+        match &mut self.fisher {
+            Some(fisher) => fisher.directions = count,
+            None => self.pca.keep = Keep::Count(count),
+        }
+    }
+
+    pub fn needs_landmarks(&self) -> bool {
+        self.blocks.iter().any(|block| block.feature.needs_landmarks())
+    }
+
+    /// Says what is wrong, if anything.
+    pub fn check(&self) -> Result<(), &'static str> {
+        let all = |holds: fn(&Block) -> bool| self.blocks.iter().all(holds);
+        let rules = [
+            (self.name.len() <= 64, "its name must be at most 64 bytes"),
+            ((1..=32).contains(&self.blocks.len()), "it needs 1 to 32 blocks"),
+            (
+                [self.size.0, self.size.1].iter().all(|side| (2..=MAX_SIDE).contains(side)),
+                "its size must be 2 to 1024 pixels each way",
+            ),
+            (all(|block| block.weight > 0.0 && block.weight <= 1000.0), "a weight must be above 0 and at most 1000"),
+            (
+                all(|block| !matches!(block.feature, Feature::Descriptors(cell) if !(2..=16).contains(&cell))),
+                "a descriptor's cell must be 2 to 16",
+            ),
+            (!(self.resize_only && self.needs_landmarks()), "blocks at landmarks cannot be resize_only"),
+            (self.unit_length || self.types == 0, "types need unit_length"),
+            (self.fisher.is_some() || !self.alterations, "alterations need fisher"),
+            ((0.0..=1.0).contains(&self.pca.whiten), "whiten must be from 0 to 1"),
+        ];
+        rules.iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, fault)| Err(fault))
+    }
+}

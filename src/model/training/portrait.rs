@@ -1,0 +1,104 @@
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+
+use crate::face::training::Example;
+use crate::face::{Finder, Shape};
+use crate::imaging::{Detail, Grey, Picture, Pyramid};
+use crate::model::features::Sitter;
+use crate::model::sources::Source;
+use crate::model::{Choice, Framing, Observation, Recipe};
+use crate::progress::Progress;
+
+/// The widest that a face is held during training.
+const FACE_WIDTH: f32 = 128.0;
+
+/// A labelled face, held no larger than training needs.
+pub struct Portrait {
+    pub person: String,
+    /// Where it came from, for messages.
+    pub origin: String,
+    face: Held,
+}
+
+enum Held {
+    Whole(Grey),
+    Fitted(Box<Example>),
+}
+
+/// A picture that could not be used, and why.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Skipped {
+    pub file: PathBuf,
+    pub reason: String,
+}
+
+impl Portrait {
+    /// For a recipe that only resizes.
+    pub fn whole(person: &str, origin: &str, grey: &Grey, recipe: &Recipe) -> Self {
+        Self {
+            person: person.into(),
+            origin: origin.into(),
+            face: Held::Whole(grey.resized(recipe.size.0, recipe.size.1)),
+        }
+    }
+
+    pub fn fitted(person: &str, origin: &str, picture: &Pyramid, shape: &Shape) -> Self {
+        let (example, width) = (Example { picture: picture.clone(), shape: shape.clone() }, shape.pose().scaling());
+        let is_roomy = picture.base().shorter_side() as f32 > 2.0 * width.min(FACE_WIDTH) + 64.0
+            && picture.base().shorter_side() as f32 > 1.9 * width;
+        let example = if is_roomy { example.framed(width.min(FACE_WIDTH), 0.0) } else { example };
+        Self { person: person.into(), origin: origin.into(), face: Held::Fitted(Box::new(example)) }
+    }
+
+    /// Reads every source. With `cropped` and a recipe that only resizes, no readable picture is refused.
+    pub fn load_all(
+        sources: &[Source],
+        recipe: &Recipe,
+        finder: &Finder,
+        cropped: bool,
+        progress: &dyn Progress,
+    ) -> (Vec<Self>, Vec<Skipped>) {
+        progress.begin("Reading pictures", sources.len());
+        sources.par_iter().partition_map(|source| {
+            let loaded = Self::load(source, recipe, finder, cropped);
+            progress.advance();
+            loaded.map_or_else(
+                |reason| rayon::iter::Either::Right(Skipped { file: source.path.clone(), reason: reason.to_string() }),
+                rayon::iter::Either::Left,
+            )
+        })
+    }
+
+    pub fn sitter(&self) -> Sitter<'_> {
+        match &self.face {
+            Held::Whole(grey) => Sitter::Whole(grey),
+            Held::Fitted(example) => Sitter::Fitted(&example.picture, &example.shape),
+        }
+    }
+
+    pub(super) fn example(&self) -> Option<&Example> {
+        match &self.face {
+            Held::Whole(_) => None,
+            Held::Fitted(example) => Some(example),
+        }
+    }
+
+    fn load(
+        source: &Source,
+        recipe: &Recipe,
+        finder: &Finder,
+        cropped: bool,
+    ) -> Result<Self, Box<dyn std::error::Error>> {
+        let (file, origin) = (std::fs::read(&source.path)?, source.path.to_string_lossy());
+        if cropped && recipe.resize_only {
+            return Ok(Self::whole(&source.person, &origin, Picture::decode(&file, Detail::Full)?.grey(), recipe));
+        }
+        let seen = Observation::new(finder, &file, Framing { cropped, min_face: None, thorough: true })?;
+        match seen.dominant() {
+            Choice::One(face) => Ok(Self::fitted(&source.person, &origin, &seen.picture().pixels, face.shape())),
+            Choice::Rivalled(_) => Err("several faces, and none stands out".into()),
+            Choice::None => Err("no face found".into()),
+        }
+    }
+}

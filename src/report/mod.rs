@@ -1,0 +1,1 @@
+//! Pictures and plots, drawn once for the console and the command line.

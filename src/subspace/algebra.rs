@@ -1,0 +1,71 @@
+//! Heavy matrix work. nalgebra holds the matrices; faer, many times faster, computes on them in place.
+
+use faer::linalg::matmul::{matmul, triangular};
+use faer::traits::RealField;
+use faer::{Accum, MatMut, MatRef, Par, Side};
+use nalgebra::{DMatrix, Scalar};
+
+use super::{FitError, Matrix};
+
+pub fn view<T: Scalar>(matrix: &DMatrix<T>) -> MatRef<'_, T> {
+    MatRef::from_column_major_slice(matrix.as_slice(), matrix.nrows(), matrix.ncols())
+}
+
+pub fn view_mut<T: Scalar>(matrix: &mut DMatrix<T>) -> MatMut<'_, T> {
+    let (rows, columns) = matrix.shape();
+    MatMut::from_column_major_slice_mut(matrix.as_mut_slice(), rows, columns)
+}
+
+pub fn owned<T: Scalar>(matrix: MatRef<'_, T>) -> DMatrix<T> {
+    DMatrix::from_fn(matrix.nrows(), matrix.ncols(), |row, column| matrix[(row, column)].clone())
+}
+
+pub fn product<T: Scalar + RealField>(left: MatRef<'_, T>, right: MatRef<'_, T>) -> DMatrix<T> {
+    let mut out = DMatrix::from_element(left.nrows(), right.ncols(), T::zero_impl());
+    let threads = threads_for(left.nrows() * left.ncols() * right.ncols());
+    matmul(view_mut(&mut out), Accum::Replace, left, right, T::one_impl(), threads);
+    out
+}
+
+/// Adds `rows` times its transpose to the lower triangle of `sum`.
+pub fn add_gram<T: Scalar + RealField>(sum: &mut DMatrix<T>, rows: MatRef<'_, T>) {
+    use triangular::BlockStructure::{Rectangular, TriangularLower};
+    let threads = threads_for(rows.nrows() * rows.nrows() * rows.ncols());
+    let (sum, one) = (view_mut(sum), T::one_impl());
+    let columns = rows.transpose();
+    triangular::matmul(sum, TriangularLower, Accum::Add, rows, Rectangular, columns, Rectangular, one, threads);
+}
+
+/// `rows` times its transpose.
+pub fn gram<T: Scalar + RealField>(rows: MatRef<'_, T>) -> DMatrix<T> {
+    let mut sum = DMatrix::from_element(rows.nrows(), rows.nrows(), T::zero_impl());
+    add_gram(&mut sum, rows);
+    sum.fill_upper_triangle_with_lower_triangle();
+    sum
+}
+
+/// The eigenvalues of a symmetric matrix, largest first, and its eigenvectors as columns.
+pub fn eigen<T: Scalar + RealField>(matrix: &DMatrix<T>) -> Result<(Vec<T>, DMatrix<T>), FitError> {
+    let found = view(matrix).self_adjoint_eigen(Side::Lower).map_err(|_| FitError::NotFinite)?;
+    let values = found.S().column_vector().iter().rev().cloned().collect();
+    Ok((values, owned(found.U().reverse_cols())))
+}
+
+/// An orthonormal basis whose first k columns span the first k given, for every k.
+pub fn orthonormal<T: Scalar + RealField>(columns: &DMatrix<T>) -> DMatrix<T> {
+    owned(view(columns).qr().compute_thin_Q().as_ref())
+}
+
+/// Makes each column's entry of largest magnitude positive, so that fits are repeatable.
+pub fn fix_signs(columns: &mut Matrix) {
+    for mut column in columns.column_iter_mut() {
+        if column[column.iamax()] < 0.0 {
+            column.neg_mut();
+        }
+    }
+}
+
+/// Handing a small product to other threads costs more than it saves.
+fn threads_for(multiplications: usize) -> Par {
+    if multiplications < 50_000_000 { Par::Seq } else { Par::rayon(0) }
+}

@@ -1,0 +1,1 @@
+//! Range scans and meshes: what `face` is to photos.
