@@ -25,6 +25,9 @@ pub enum DecodeError {
     TooManyBytes,
     #[error("the picture has more than 110 megapixels, or decodes to more than 440 MB")]
     TooManyPixels,
+    /// Readable, but not what this model takes: a photo for a depth model, or the reverse.
+    #[error("{0}")]
+    WrongKind(&'static str),
 }
 
 /// The upright picture, in its own colour type.

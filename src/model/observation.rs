@@ -26,6 +26,8 @@ pub struct Framing {
     pub min_face: Option<f32>,
     /// If nothing is found, look more finely and then with the picture turned.
     pub thorough: bool,
+    /// Of a depth camera, in pixels, in place of the model's. Photos do not need it.
+    pub focal_length: Option<f32>,
 }
 
 /// A picture and the faces in it, largest first.

@@ -4,10 +4,10 @@ use rayon::prelude::*;
 
 use crate::face::training::Example;
 use crate::face::{Finder, Shape};
-use crate::imaging::{Detail, Grey, Picture, Pyramid};
+use crate::imaging::{DecodeError, Detail, Grey, Picture, Pyramid};
 use crate::model::features::Sitter;
 use crate::model::sources::Source;
-use crate::model::{Choice, Framing, Observation, Recipe};
+use crate::model::{Choice, Crop, Framing, Model, Observation, Recipe};
 use crate::progress::Progress;
 
 /// The widest that a face is held during training.
@@ -49,6 +49,21 @@ impl Portrait {
             && picture.base().shorter_side() as f32 > 1.9 * width;
         let example = if is_roomy { example.framed(width.min(FACE_WIDTH), 0.0) } else { example };
         Self { person: person.into(), origin: origin.into(), face: Held::Fitted(Box::new(example)) }
+    }
+
+    /// From what is kept of an enrolled picture, with the face as `model` fits it.
+    pub fn of_crop(
+        person: &str,
+        origin: &str,
+        crop: &Crop,
+        model: &Model,
+        recipe: &Recipe,
+    ) -> Result<Self, DecodeError> {
+        if crop.is_whole && recipe.resize_only {
+            return Ok(Self::whole(person, origin, &crop.grey()?, recipe));
+        }
+        let (picture, face) = crop.fitted(model)?;
+        Ok(Self::fitted(person, origin, &picture, &face.shape))
     }
 
     /// Reads every source. With `cropped` and a recipe that only resizes, no readable picture is refused.
@@ -94,7 +109,7 @@ impl Portrait {
         if cropped && recipe.resize_only {
             return Ok(Self::whole(&source.person, &origin, Picture::decode(&file, Detail::Full)?.grey(), recipe));
         }
-        let seen = Observation::new(finder, &file, Framing { cropped, min_face: None, thorough: true })?;
+        let seen = Observation::new(finder, &file, Framing { cropped, thorough: true, ..Framing::default() })?;
         match seen.dominant() {
             Choice::One(face) => Ok(Self::fitted(&source.person, &origin, &seen.picture().pixels, face.shape())),
             Choice::Rivalled(_) => Err("several faces, and none stands out".into()),
