@@ -47,11 +47,16 @@ pub fn decode_colour(file: &[u8]) -> Result<DynamicImage, DecodeError> {
     Ok(image)
 }
 
-/// The number of pixels that the header declares, to budget memory before decoding.
-pub fn pixel_count(file: &[u8]) -> Result<u64, DecodeError> {
-    check_size(file)?;
-    let (width, height) = if is_heic(file) { heic_size(file)? } else { open(file)?.dimensions() };
-    Ok(u64::from(width) * u64::from(height))
+/// About how many bytes decoding needs at its peak, from the header alone. 0 for a file that will be refused.
+pub fn memory_to_decode(file: &[u8]) -> u64 {
+    // Decoded pixels, and a copy in the layout that the grey levels are taken from.
+    let needed = |(width, height): (u32, u32), per_pixel: u64| u64::from(width) * u64::from(height) * per_pixel;
+    match file {
+        _ if check_size(file).is_err() => 0,
+        _ if super::jpeg::is_jpeg(file) => super::jpeg::memory_to_decode(file),
+        _ if is_heic(file) => heic_size(file).map_or(0, |size| needed(size, 10)),
+        _ => open(file).map_or(0, |decoder| decoder.total_bytes() + needed(decoder.dimensions(), 3)),
+    }
 }
 
 pub(super) fn check_size(file: &[u8]) -> Result<(), DecodeError> {

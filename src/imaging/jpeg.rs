@@ -6,6 +6,8 @@ use std::panic::{catch_unwind, resume_unwind};
 use image::{DynamicImage, metadata::Orientation};
 use mozjpeg::{ColorSpace, Decompress, Marker};
 use mozjpeg_sys as ffi;
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::{bytestream::ZCursor, options::DecoderOptions};
 
 use super::decode::{DecodeError, check_pixels};
 use super::{Detail, Grey, Picture};
@@ -15,6 +17,17 @@ const MAX_SCANS: usize = 100;
 
 pub(super) fn is_jpeg(file: &[u8]) -> bool {
     file.starts_with(b"\xff\xd8\xff")
+}
+
+/// A progressive file holds every coefficient until its last scan.
+pub(super) fn memory_to_decode(file: &[u8]) -> u64 {
+    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(file), options);
+    let header = decoder.decode_headers().ok().and_then(|()| decoder.info());
+    header.map_or(0, |info| {
+        let held = if info.sof.is_progressive() || info.components > 3 { 2 * u64::from(info.components) } else { 0 };
+        u64::from(info.width) * u64::from(info.height) * (2 + held)
+    })
 }
 
 /// Reduces by 2, 4 or 8 as far as `detail` allows.

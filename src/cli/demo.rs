@@ -1,0 +1,72 @@
+use std::net::TcpListener;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::client::Client;
+use super::{files, recognise};
+use crate::face::drawn;
+use crate::http;
+use crate::service::{Config, Service};
+use crate::store::Folder;
+
+/// Each is a name and a drawn person.
+const MEMBERS: [(&str, u64); 3] = [("ada", 1), ("ben", 2), ("cho", 3)];
+const STRANGER: u64 = 4;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also save the pictures here, to try the service with
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+}
+
+#[tokio::main]
+pub async fn run(args: Args) -> Result<()> {
+    let home = tempfile::tempdir()?;
+    let folder = Folder::at(home.path());
+    let (service, listener) = (Service::start(Config::new(folder.clone())).await?, TcpListener::bind("127.0.0.1:0")?);
+    let client = Client::new(
+        format!("http://{}", listener.local_addr()?),
+        std::fs::read_to_string(folder.admin_key())?.trim().into(),
+        Default::default(),
+    );
+    tokio::spawn(http::serve(listener, None, http::router(service.clone(), Vec::new()), std::future::pending()));
+    let outcome = tokio::task::spawn_blocking(move || args.play(&client)).await;
+    service.stop().await;
+    outcome?
+}
+
+impl Args {
+    fn play(&self, client: &Client) -> Result<()> {
+        println!("The real service, in a temporary folder. These faces are drawn by code, and are of nobody.\n");
+        for (name, person) in MEMBERS {
+            client.call(
+                "POST",
+                "/v1/enroll",
+                &[("subject", name.into())],
+                &self.picture(&format!("{name}-1"), person, 1)?,
+            )?;
+            println!("enroll {name}: done");
+        }
+        let (name, person) = MEMBERS[0];
+        let (returning, stranger) =
+            (self.picture(&format!("{name}-2"), person, 2)?, self.picture("stranger", STRANGER, 3)?);
+        for (who, picture, is_member) in
+            [(format!("another picture of {name}"), returning, true), ("a stranger".into(), stranger, false)]
+        {
+            let identified = client.call("POST", "/v1/identify", &[], &picture)?;
+            println!("\nidentify {who}\n  {}", recognise::identified(&identified).join("\n  "));
+            let verified = client.call("POST", "/v1/verify", &[("subject", name.into())], &picture)?;
+            println!("verify it as {name}\n  {}", recognise::verdict(&verified, &verified["mse"]));
+            ensure!(verified["match"] == is_member, "the service gave the wrong answer");
+        }
+        Ok(())
+    }
+
+    fn picture(&self, name: &str, person: u64, shot: u64) -> Result<Vec<u8>> {
+        let file = drawn::portrait(person, shot).to_png();
+        self.save.iter().try_for_each(|folder| files::write(&folder.join(format!("{name}.png")), &file))?;
+        Ok(file)
+    }
+}

@@ -1,0 +1,67 @@
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::IntoResponse;
+use axum::routing::{get, put};
+use axum::{Json as Reply, Router};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{ApiKey, App, Result, missing};
+use crate::http::Problem;
+use crate::http::request::{Admin, Enroller, Json, Path};
+use crate::service::{Error, Name, SubjectChange};
+
+type Body = std::result::Result<Json<Named>, Problem>;
+
+pub(super) fn routes() -> Router<App> {
+    Router::new()
+        .route("/recognition/subjects", get(list).post(create).delete(erase_all))
+        // What a client sends to delete a subject with an empty name must not wipe the collection.
+        .route("/recognition/subjects/", get(list).post(create).delete(async || missing("the subject")))
+        .route("/recognition/subjects/{*name}", put(rename).delete(erase))
+}
+
+#[derive(Deserialize)]
+struct Named {
+    subject: Option<String>,
+}
+
+fn name_in(body: Body) -> Result<Name> {
+    Ok(Name::parse(&body?.0.subject.ok_or_else(|| missing("subject"))?)?)
+}
+
+async fn list(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>) -> Result {
+    Ok(Reply(json!({"subjects": Vec::from_iter(app.service.subject_names(&caller)?.iter().map(Name::as_str))})))
+}
+
+async fn create(State(app): State<App>, ApiKey(caller, _): ApiKey<Enroller>, body: Body) -> Result<impl IntoResponse> {
+    let subject = app.service.create_subject(&caller, None, &name_in(body)?, SubjectChange::default()).await?;
+    Ok((StatusCode::CREATED, Reply(json!({"subject": subject.name.as_str()}))))
+}
+
+async fn rename(
+    State(app): State<App>,
+    ApiKey(caller, _): ApiKey<Admin>,
+    Path(old): Path<String>,
+    body: Body,
+) -> Result {
+    let (old, new) = (Name::parse(&old)?, name_in(body)?);
+    match app
+        .service
+        .change_subject(&caller, None, &old, SubjectChange { name: Some(new.clone()), ..SubjectChange::default() })
+        .await
+    {
+        Err(Error::SubjectExists) => app.service.merge_subjects(&caller, &old, &new).await?,
+        renamed => drop(renamed?),
+    }
+    Ok(Reply(json!({"updated": old != new})))
+}
+
+async fn erase(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, Path(name): Path<String>) -> Result {
+    app.service.erase_subject(&caller, None, &Name::parse(&name)?).await?;
+    Ok(Reply(json!({"subject": name})))
+}
+
+async fn erase_all(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>) -> Result {
+    Ok(Reply(json!({"deleted": app.service.erase_everyone(&caller).await?})))
+}

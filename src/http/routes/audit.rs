@@ -1,0 +1,157 @@
+use axum::body::Body;
+use axum::http::HeaderMap;
+use axum::response::sse::{self, KeepAlive, Sse};
+use futures_util::{StreamExt, TryStreamExt, stream};
+
+use super::prelude::*;
+use super::wire::{page, page_size};
+use crate::service::{Event, EventKind};
+use crate::store::events::{EventRow, Filter};
+
+pub(super) fn routes() -> Routes {
+    Routes::new().routes(routes!(list_audit)).routes(routes!(export_audit)).routes(routes!(stream_events))
+}
+
+/// It holds ids, and no names.
+#[derive(Serialize, ToSchema)]
+pub struct AuditEntry {
+    id: i64,
+    time: Time,
+    /// Null for what the service did by itself.
+    key: Option<String>,
+    collection: Option<String>,
+    action: String,
+    /// `ok`, a decision's reason, or a refusal's code.
+    result: String,
+    subject_id: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct AuditPage {
+    entries: Vec<AuditEntry>,
+    next: Option<i64>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct AuditOptions {
+    collection: Option<String>,
+    /// A key's id.
+    key: Option<String>,
+    action: Option<String>,
+    result: Option<String>,
+    subject_id: Option<String>,
+    from: Option<Time>,
+    until: Option<Time>,
+    /// The `next` of the page before.
+    after: Option<i64>,
+    /// Of a page. An export has every row.
+    #[param(default = 100, minimum = 1, maximum = 1000)]
+    limit: Option<usize>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct StreamOptions {
+    collection: Option<String>,
+    /// A key's id.
+    key: Option<String>,
+    kind: Option<EventKind>,
+}
+
+impl From<EventRow> for AuditEntry {
+    fn from(EventRow { seq, time, key, collection, action, result, subject }: EventRow) -> Self {
+        Self { id: seq, time: time.into(), key, collection, action, result, subject_id: subject }
+    }
+}
+
+impl From<AuditOptions> for Filter {
+    fn from(
+        AuditOptions { collection, key, action, result, subject_id, from, until, after, .. }: AuditOptions,
+    ) -> Self {
+        Self {
+            collection,
+            key,
+            action,
+            result,
+            subject: subject_id,
+            from: from.map(Into::into),
+            until: until.map(Into::into),
+            after,
+            newest_first: true,
+        }
+    }
+}
+
+/// Read the audit trail, newest first
+#[utoipa::path(get, path = "/v1/audit", tag = "audit", params(AuditOptions), responses((status = 200, description = "One page", body = AuditPage)))]
+async fn list_audit(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Query(options): Query<AuditOptions>,
+) -> Result<Reply<AuditPage>> {
+    let size = page_size(options.limit)?;
+    let (rows, next) = page(app.service.audit(&caller, options.into(), size + 1).await?, size, |last| last.seq);
+    Ok(Reply(AuditPage { entries: rows.into_iter().map(Into::into).collect(), next }))
+}
+
+/// Export the audit trail as CSV
+///
+/// No cell can start a formula: each is an id, a time, a fixed word or a collection's name.
+#[utoipa::path(get, path = "/v1/audit.csv", tag = "audit", params(AuditOptions), responses((status = 200, description = "Every row", body = String, content_type = "text/csv")))]
+async fn export_audit(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Query(options): Query<AuditOptions>,
+) -> Result<impl IntoResponse> {
+    const HEADER: &str = "id,time,key,collection,action,result,subject_id\n";
+    let filter = Filter::from(options);
+    // A refusal must come before the status line does.
+    app.service.audit(&caller, filter.clone(), 1).await?;
+    let pages = stream::try_unfold(filter, move |filter| {
+        let (app, caller) = (app.clone(), caller.clone());
+        async move {
+            let rows = app.service.audit(&caller, filter.clone(), 5000).await?;
+            let Some(last) = rows.last().map(|row| row.seq) else { return Ok::<_, axum::BoxError>(None) };
+            let mut text = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+            rows.into_iter().try_for_each(|row| text.serialize(AuditEntry::from(row)))?;
+            Ok(Some((text.into_inner()?, Filter { after: Some(last), ..filter })))
+        }
+    });
+    let headers = [
+        (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
+        (header::CONTENT_DISPOSITION, "attachment; filename=\"audit.csv\""),
+    ];
+    Ok((headers, Body::from_stream(stream::iter([Ok(HEADER.into())]).chain(pages))))
+}
+
+/// Follow decisions and changes, as server-sent events
+///
+/// Resumes after `Last-Event-ID`. A door event that is over 10 seconds old is left out.
+#[utoipa::path(get, path = "/v1/events", tag = "audit", params(StreamOptions, ("Last-Event-ID" = Option<i64>, Header)), responses((status = 200, description = "A stream that does not end", body = Event, content_type = "text/event-stream")))]
+async fn stream_events(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Query(options): Query<StreamOptions>,
+    headers: HeaderMap,
+) -> Result<impl IntoResponse> {
+    let number = |id: &axum::http::HeaderValue| {
+        id.to_str().ok().and_then(|id| id.parse().ok()).ok_or(Error::invalid("Last-Event-ID must be an event's id"))
+    };
+    let after = headers.get("last-event-id").map(number).transpose()?;
+    let events = app
+        .service
+        .events(caller, Filter { collection: options.collection, key: options.key, after, ..Filter::default() })
+        .await?;
+    let wanted = events.try_filter(move |event| std::future::ready(options.kind.is_none_or(|kind| kind == event.kind)));
+    let framed = wanted.map(|event| {
+        event
+            .map_err(axum::Error::new)
+            .and_then(|event| sse::Event::default().id(event.id.to_string()).json_data(event))
+    });
+    // The first comment makes proxies and clients see that the stream is open.
+    let opened = stream::iter([Ok(sse::Event::default().comment("open"))]).chain(framed);
+    Ok(([("x-accel-buffering", "no")], Sse::new(opened).keep_alive(KeepAlive::default())))
+}

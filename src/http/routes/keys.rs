@@ -1,0 +1,185 @@
+use super::prelude::*;
+use crate::http::request::{Anyone, Enroller};
+use crate::service::{self, Role, Terms};
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_keys, create_key))
+        .routes(routes!(get_key, revoke_key))
+        .routes(routes!(rotate_key))
+        .routes(routes!(create_token))
+        .routes(routes!(whoami))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Key {
+    id: String,
+    /// The secret. It is shown only when it is made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<String>,
+    name: String,
+    role: Role,
+    collection: Option<String>,
+    groups: Vec<String>,
+    rate_limit: Option<u32>,
+    expires: Option<Time>,
+    last_used: Option<Time>,
+    created: Time,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Keys {
+    keys: Vec<Key>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct KeyFields {
+    name: String,
+    role: Role,
+    /// The only collection that it sees. By default the maker's, if that is bound.
+    collection: Option<String>,
+    /// For a device: it lets in only members of these groups.
+    #[serde(default)]
+    groups: Vec<String>,
+    /// Requests a second. By default 60 for a device, and no limit otherwise.
+    #[schema(minimum = 1)]
+    rate_limit: Option<u32>,
+    expires: Option<Time>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct TokenFields {
+    subject: String,
+    collection: Option<String>,
+    /// How long it lasts.
+    #[schema(default = 600, minimum = 1, maximum = 86_400)]
+    seconds: Option<u32>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Token {
+    /// Goes where a key does. It can detect, and enroll its subject once.
+    token: String,
+    expires: Time,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Identity {
+    /// Null for an enrolment token.
+    role: Option<Role>,
+    collection: Option<String>,
+    /// Whom a token enrolls.
+    subject: Option<String>,
+}
+
+impl Key {
+    fn of(key: &service::Key, secret: Option<String>) -> Self {
+        let Terms { name, role, groups, expires, rate_limit } = key.terms.clone();
+        let [expires, last_used] = [expires, key.last_used()].map(|time| time.map(Time::from));
+        Self {
+            id: key.id.clone(),
+            key: secret,
+            name,
+            role,
+            collection: key.collection.clone(),
+            groups,
+            rate_limit,
+            expires,
+            last_used,
+            created: key.created.into(),
+        }
+    }
+}
+
+/// List keys
+#[utoipa::path(get, path = "/v1/keys", tag = "keys", responses((status = 200, description = "All that the key sees", body = Keys)))]
+async fn list_keys(State(app): State<App>, Auth(caller): Admin, _: NoQuery) -> Reply<Keys> {
+    Reply(Keys { keys: app.service.keys(&caller).iter().map(|key| Key::of(key, None)).collect() })
+}
+
+/// Make a key
+#[utoipa::path(post, path = "/v1/keys", tag = "keys", request_body = KeyFields, responses((status = 201, description = "The key, with its secret", body = Key)))]
+async fn create_key(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    _: NoQuery,
+    Json(fields): Json<KeyFields>,
+) -> Result<impl IntoResponse> {
+    let KeyFields { name, role, collection, groups, rate_limit, expires } = fields;
+    let (key, secret) = app
+        .service
+        .create_key(
+            &caller,
+            collection.as_deref(),
+            Terms { name, role, groups, expires: expires.map(Into::into), rate_limit },
+        )
+        .await?;
+    Ok((StatusCode::CREATED, Reply(Key::of(&key, Some(secret)))))
+}
+
+/// Show a key
+#[utoipa::path(get, path = "/v1/keys/{id}", tag = "keys", params(("id" = String, Path)), responses((status = 200, description = "The key", body = Key)))]
+async fn get_key(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(id): Path<String>,
+    _: NoQuery,
+) -> Result<Reply<Key>> {
+    Ok(Reply(Key::of(&*app.service.key(&caller, &id)?, None)))
+}
+
+/// Revoke a key, and the tokens that it made
+#[utoipa::path(delete, path = "/v1/keys/{id}", tag = "keys", params(("id" = String, Path)), responses((status = 204, description = "Revoked")))]
+async fn revoke_key(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(id): Path<String>,
+    _: NoQuery,
+) -> Result<StatusCode> {
+    app.service.revoke_key(&caller, &id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Give a key a new secret, and end the old one
+#[utoipa::path(post, path = "/v1/keys/{id}/rotate", tag = "keys", params(("id" = String, Path)), responses((status = 200, description = "The key, with its secret", body = Key)))]
+async fn rotate_key(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(id): Path<String>,
+    _: NoQuery,
+) -> Result<Reply<Key>> {
+    let (key, secret) = app.service.rotate_key(&caller, &id).await?;
+    Ok(Reply(Key::of(&key, Some(secret))))
+}
+
+/// Make a single-use enrolment token
+#[utoipa::path(post, path = "/v1/tokens", tag = "keys", request_body = TokenFields, responses((status = 201, description = "The token", body = Token)))]
+async fn create_token(
+    State(app): State<App>,
+    Auth(caller): Enroller,
+    _: NoQuery,
+    Json(fields): Json<TokenFields>,
+) -> Result<impl IntoResponse> {
+    let (token, expires) = app
+        .service
+        .create_token(
+            &caller,
+            fields.collection.as_deref(),
+            &Name::parse(&fields.subject)?,
+            fields.seconds.unwrap_or(600),
+        )
+        .await?;
+    Ok((StatusCode::CREATED, Reply(Token { token, expires: expires.into() })))
+}
+
+/// Say what the caller's key or token is for
+#[utoipa::path(get, path = "/v1/whoami", tag = "keys", responses((status = 200, description = "Its terms", body = Identity)))]
+async fn whoami(Auth(caller): Anyone, _: NoQuery) -> Reply<Identity> {
+    Reply(Identity {
+        role: caller.role(),
+        collection: caller.collection().map(Into::into),
+        subject: caller.subject().map(|name| name.as_str().into()),
+    })
+}

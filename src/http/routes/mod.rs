@@ -1,0 +1,60 @@
+//! One file for each resource, with its parameters, replies and handlers.
+
+mod audit;
+mod bulk;
+mod collections;
+mod enroll;
+mod health;
+mod keys;
+mod models;
+mod pictures;
+mod recognise;
+mod samples;
+mod status;
+mod subjects;
+mod training;
+mod webhooks;
+pub mod wire;
+
+use utoipa_axum::router::OpenApiRouter;
+
+use super::App;
+
+/// What every routes file needs.
+mod prelude {
+    pub use axum::Json as Reply;
+    pub use axum::extract::State;
+    pub use axum::http::{StatusCode, header};
+    pub use axum::response::IntoResponse;
+    pub use serde::{Deserialize, Serialize};
+    pub use utoipa::{IntoParams, ToSchema};
+    pub use utoipa_axum::routes;
+
+    pub use super::wire::{FaceBox, InCollection, Time};
+    pub(in crate::http) use crate::http::App;
+    pub use crate::http::problem::{Problem, Result};
+    pub use crate::http::request::{Admin, Auth, Json, NoQuery, Path, Query};
+    pub use crate::service::{Error, Name};
+
+    pub(in crate::http) type Routes = utoipa_axum::router::OpenApiRouter<App>;
+}
+
+pub(super) fn all() -> OpenApiRouter<App> {
+    let resources = [
+        enroll::routes,
+        bulk::routes,
+        recognise::routes,
+        pictures::routes,
+        subjects::routes,
+        samples::routes,
+        collections::routes,
+        health::routes,
+        training::routes,
+        models::routes,
+        keys::routes,
+        audit::routes,
+        webhooks::routes,
+        status::routes,
+    ];
+    resources.into_iter().fold(OpenApiRouter::new(), |all, routes| all.merge(routes()))
+}

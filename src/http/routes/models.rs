@@ -1,0 +1,172 @@
+use super::prelude::*;
+use crate::http::openapi::File;
+use crate::http::request::Incoming;
+use crate::imaging::Grey;
+use crate::report;
+use crate::service::{ModelFacts, ModelSummary};
+
+const MAX_MODEL_BYTES: usize = 200_000_000;
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_models, add_model))
+        .routes(routes!(get_model, delete_model))
+        .routes(routes!(download_model))
+        .routes(routes!(plot_spectrum))
+        .routes(routes!(draw_component))
+        .routes(routes!(draw_face))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Model {
+    /// The start of the file's checksum.
+    id: String,
+    recipe: String,
+    components: usize,
+    /// That it was trained on.
+    people: usize,
+    pictures: usize,
+    built_in: bool,
+    /// The collection whose crops it learned from.
+    trained_on: Option<String>,
+    /// How many of those people have been erased since. Purge the collection to forget them.
+    erased_subjects: i64,
+    used_by: Vec<String>,
+    created: Time,
+    /// The deviation of each coefficient. Only when one model is shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deviations: Option<Vec<f32>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Models {
+    models: Vec<Model>,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct FaceFields {
+    /// The leading ones; the rest count as zero. With none, the mean face.
+    #[serde(default)]
+    coefficients: Vec<f32>,
+}
+
+impl From<ModelSummary> for Model {
+    fn from(
+        ModelSummary { id, facts, is_built_in, trained_on, erased_subjects, used_by, created }: ModelSummary,
+    ) -> Self {
+        let ModelFacts { recipe, components, people, pictures } = facts;
+        Self {
+            id,
+            recipe,
+            components,
+            people,
+            pictures,
+            built_in: is_built_in,
+            trained_on,
+            erased_subjects,
+            used_by,
+            created: created.into(),
+            deviations: None,
+        }
+    }
+}
+
+/// List models
+#[utoipa::path(get, path = "/v1/models", tag = "models", responses((status = 200, description = "All that the key sees", body = Models)))]
+async fn list_models(State(app): State<App>, Auth(caller): Admin, _: NoQuery) -> Result<Reply<Models>> {
+    Ok(Reply(Models { models: app.service.models(&caller).await?.into_iter().map(Into::into).collect() }))
+}
+
+/// Add a model file
+#[utoipa::path(post, path = "/v1/models", tag = "models", request_body(content = File, content_type = "application/octet-stream"), responses((status = 201, description = "The model", body = Model)))]
+async fn add_model(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    _: NoQuery,
+    mut body: Incoming,
+) -> Result<impl IntoResponse> {
+    caller.check_unbound()?;
+    let (file, _lease) = body.read(MAX_MODEL_BYTES).await?;
+    let id = app.service.add_model(&caller, file).await?;
+    Ok((StatusCode::CREATED, Reply(Model::from(app.service.model_summary(&caller, &id).await?))))
+}
+
+/// Show a model
+#[utoipa::path(get, path = "/v1/models/{id}", tag = "models", params(("id" = String, Path)), responses((status = 200, description = "The model", body = Model)))]
+async fn get_model(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(id): Path<String>,
+    _: NoQuery,
+) -> Result<Reply<Model>> {
+    let deviations =
+        app.service.model(&caller, &id).await?.likeness().variances.iter().map(|variance| variance.sqrt()).collect();
+    Ok(Reply(Model { deviations: Some(deviations), ..app.service.model_summary(&caller, &id).await?.into() }))
+}
+
+/// Delete a model that no collection uses
+#[utoipa::path(delete, path = "/v1/models/{id}", tag = "models", params(("id" = String, Path)), responses((status = 204, description = "Deleted")))]
+async fn delete_model(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(id): Path<String>,
+    _: NoQuery,
+) -> Result<StatusCode> {
+    app.service.delete_model(&caller, &id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Fetch a model's file
+#[utoipa::path(get, path = "/v1/models/{id}/file", tag = "models", params(("id" = String, Path)), responses((status = 200, description = "The file", body = File, content_type = "application/octet-stream")))]
+async fn download_model(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(id): Path<String>,
+    _: NoQuery,
+) -> Result<Vec<u8>> {
+    Ok(app.service.model(&caller, &id).await?.to_bytes())
+}
+
+/// Plot the variance of each component
+#[utoipa::path(get, path = "/v1/models/{id}/spectrum", tag = "models", params(("id" = String, Path)), responses((status = 200, description = "The plot", body = String, content_type = "image/svg+xml")))]
+async fn plot_spectrum(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(id): Path<String>,
+    _: NoQuery,
+) -> Result<impl IntoResponse> {
+    Ok(([(header::CONTENT_TYPE, "image/svg+xml")], report::model::spectrum(&*app.service.model(&caller, &id).await?)))
+}
+
+/// Draw one eigenface, with zero as mid-grey
+#[utoipa::path(get, path = "/v1/models/{id}/components/{number}", tag = "models", params(("id" = String, Path), ("number" = usize, Path, description = "From 1")),
+    responses((status = 200, description = "The picture", body = File, content_type = "image/png")))]
+async fn draw_component(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path((id, number)): Path<(String, usize)>,
+    _: NoQuery,
+) -> Result<impl IntoResponse> {
+    let model = app.service.model(&caller, &id).await?;
+    Ok(png(number
+        .checked_sub(1)
+        .and_then(|index| report::model::component(&model, index))
+        .ok_or(Error::NotFound("component"))?))
+}
+
+/// Draw the face that goes with some coefficients
+#[utoipa::path(post, path = "/v1/models/{id}/face", tag = "models", params(("id" = String, Path)), request_body = FaceFields, responses((status = 200, description = "The picture", body = File, content_type = "image/png")))]
+async fn draw_face(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(id): Path<String>,
+    _: NoQuery,
+    Json(fields): Json<FaceFields>,
+) -> Result<impl IntoResponse> {
+    Ok(png(report::model::face_at(&*app.service.model(&caller, &id).await?, &fields.coefficients)))
+}
+
+fn png(picture: Grey) -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, "image/png")], picture.to_png())
+}

@@ -1,0 +1,114 @@
+use super::prelude::*;
+use crate::http::request::{Door, Look, Upload};
+use crate::service::{Decision, Reason};
+
+pub(super) fn routes() -> Routes {
+    Routes::new().routes(routes!(identify)).routes(routes!(verify))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct IdentifyOptions {
+    /// How many candidates to list.
+    #[param(default = 5, minimum = 1, maximum = 100)]
+    top: Option<usize>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct VerifyOptions {
+    subject: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Identified {
+    /// Largest first.
+    faces: Vec<IdentifiedFace>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct IdentifiedFace {
+    r#box: Option<FaceBox>,
+    /// Null unless the reason is `match`.
+    subject: Option<String>,
+    reason: Reason,
+    /// For `low_quality`: what to change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    advice: Option<String>,
+    /// For admins: the nearest candidate's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<f32>)]
+    threshold: Option<Option<f32>>,
+    /// For admins: nearest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    candidates: Option<Vec<Candidate>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Candidate {
+    subject: String,
+    mse: f32,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Verified {
+    r#match: bool,
+    reason: Reason,
+    /// For `low_quality`: what to change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    advice: Option<String>,
+    /// For admins. A match needs `mse <= threshold`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<f32>)]
+    mse: Option<Option<f32>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<f32>)]
+    threshold: Option<Option<f32>>,
+}
+
+/// Say who is in a picture
+#[utoipa::path(post, path = "/v1/identify", tag = "recognise", params(IdentifyOptions, Look), responses((status = 200, description = "A decision for each face", body = Identified)))]
+async fn identify(
+    State(app): State<App>,
+    Auth(caller): Door,
+    upload: Upload<IdentifyOptions>,
+) -> Result<Reply<Identified>> {
+    let decisions = app
+        .service
+        .identify(&caller, upload.collection.as_deref(), upload.probe()?, upload.options.top.unwrap_or(5))
+        .await?;
+    let candidate = |(name, mse): &(Name, f32)| Candidate { subject: name.as_str().into(), mse: *mse };
+    let face = |decision: Decision| IdentifiedFace {
+        r#box: decision.bounds.map(Into::into),
+        subject: decision.subject.as_ref().map(|name| name.as_str().into()),
+        reason: decision.reason,
+        advice: advice(&decision),
+        threshold: caller.is_admin().then_some(decision.threshold),
+        candidates: caller.is_admin().then(|| decision.candidates.iter().map(candidate).collect()),
+    };
+    Ok(Reply(Identified { faces: decisions.into_iter().map(face).collect() }))
+}
+
+/// Say whether a picture is of one subject
+///
+/// 429 while the subject is locked. To a device key, a name that nobody has answers like a mismatch.
+#[utoipa::path(post, path = "/v1/verify", tag = "recognise", params(VerifyOptions, Look), responses((status = 200, description = "The decision", body = Verified)))]
+async fn verify(State(app): State<App>, Auth(caller): Door, upload: Upload<VerifyOptions>) -> Result<Reply<Verified>> {
+    let decision = app
+        .service
+        .verify(&caller, upload.collection.as_deref(), Name::parse(&upload.options.subject)?, upload.probe()?)
+        .await?;
+    Ok(Reply(Verified {
+        r#match: decision.reason == Reason::Match,
+        reason: decision.reason,
+        advice: advice(&decision),
+        mse: caller.is_admin().then_some(decision.mse),
+        threshold: caller.is_admin().then_some(decision.threshold),
+    }))
+}
+
+fn advice(decision: &Decision) -> Option<String> {
+    decision.flaw.filter(|_| decision.reason == Reason::LowQuality).map(|flaw| flaw.to_string())
+}

@@ -1,0 +1,78 @@
+use super::prelude::*;
+use crate::http::openapi::File;
+use crate::service;
+
+pub(super) fn routes() -> Routes {
+    Routes::new().routes(routes!(list_samples)).routes(routes!(erase_sample)).routes(routes!(get_crop))
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Sample {
+    id: String,
+    /// In the picture that was sent; null for coefficients.
+    r#box: Option<FaceBox>,
+    created: Time,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Samples {
+    samples: Vec<Sample>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct SamplePath {
+    subject: String,
+    sample: String,
+}
+
+impl From<&service::Sample> for Sample {
+    fn from(sample: &service::Sample) -> Self {
+        Self { id: sample.id.clone(), r#box: sample.bounds.map(Into::into), created: sample.created.into() }
+    }
+}
+
+/// List a subject's samples, oldest first
+#[utoipa::path(get, path = "/v1/subjects/{subject}/samples", tag = "subjects", params(("subject" = String, Path), InCollection), responses((status = 200, description = "The samples", body = Samples)))]
+async fn list_samples(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(name): Path<String>,
+    Query(collection): Query<InCollection>,
+) -> Result<Reply<Samples>> {
+    Ok(Reply(Samples {
+        samples: app
+            .service
+            .samples(&caller, collection.name(), &Name::parse(&name)?)
+            .await?
+            .iter()
+            .map(Into::into)
+            .collect(),
+    }))
+}
+
+/// Erase one sample
+#[utoipa::path(delete, path = "/v1/subjects/{subject}/samples/{sample}", tag = "subjects", params(SamplePath, InCollection), responses((status = 204, description = "Erased")))]
+async fn erase_sample(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(path): Path<SamplePath>,
+    Query(collection): Query<InCollection>,
+) -> Result<StatusCode> {
+    app.service.erase_samples(&caller, collection.name(), &Name::parse(&path.subject)?, &[path.sample]).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Fetch a sample's crop
+#[utoipa::path(get, path = "/v1/subjects/{subject}/samples/{sample}/crop", tag = "subjects", params(SamplePath, InCollection), responses((status = 200, description = "The crop", body = File, content_type = "image/png")))]
+async fn get_crop(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(path): Path<SamplePath>,
+    Query(collection): Query<InCollection>,
+) -> Result<impl IntoResponse> {
+    Ok((
+        [(header::CONTENT_TYPE, "image/png")],
+        app.service.crop(&caller, collection.name(), &Name::parse(&path.subject)?, &path.sample).await?,
+    ))
+}

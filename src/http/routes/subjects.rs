@@ -1,0 +1,238 @@
+use serde_json::{Map, Value};
+
+use super::audit::AuditEntry;
+use super::prelude::*;
+use super::samples::Sample;
+use super::wire::{page, page_size, present};
+use crate::http::request::Enroller;
+use crate::service::{self, Access, SubjectChange};
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_subjects, create_subject))
+        .routes(routes!(get_subject, change_subject, erase_subject))
+        .routes(routes!(unlock_subject))
+        .routes(routes!(export_subject))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Subject {
+    subject: String,
+    /// As the audit trail has it.
+    id: String,
+    #[schema(value_type = Object)]
+    metadata: Value,
+    samples: usize,
+    disabled: bool,
+    valid_from: Option<Time>,
+    valid_until: Option<Time>,
+    groups: Vec<String>,
+    /// When the subject will be erased.
+    expires: Option<Time>,
+    locked_until: Option<Time>,
+    created: Time,
+}
+
+/// What is left out is kept, and null clears a time.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct SubjectFields {
+    /// The name: needed to make a subject, and a new one renames it.
+    subject: Option<String>,
+    /// Replaces the metadata whole. At most 64 KiB.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<Object>)]
+    metadata: Option<Option<Map<String, Value>>>,
+    disabled: Option<bool>,
+    #[serde(default, deserialize_with = "present")]
+    valid_from: Option<Option<Time>>,
+    #[serde(default, deserialize_with = "present")]
+    valid_until: Option<Option<Time>>,
+    groups: Option<Vec<String>>,
+    #[serde(default, deserialize_with = "present")]
+    expires: Option<Option<Time>>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct ListOptions {
+    collection: Option<String>,
+    #[param(default = 100, minimum = 1, maximum = 1000)]
+    limit: Option<usize>,
+    /// The `next` of the page before.
+    after: Option<String>,
+    /// Part of a name.
+    search: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct SubjectPage {
+    subjects: Vec<Subject>,
+    next: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct SubjectExport {
+    subject: Subject,
+    /// The model that the coefficients are of.
+    model: String,
+    samples: Vec<ExportedSample>,
+    /// Models that learned from this person.
+    trained_models: Vec<String>,
+    audit: Vec<AuditEntry>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ExportedSample {
+    #[serde(flatten)]
+    sample: Sample,
+    coefficients: Vec<f32>,
+    doubt: f32,
+    /// A PNG file in base64.
+    crop: Option<String>,
+}
+
+impl From<service::Subject> for Subject {
+    fn from(subject: service::Subject) -> Self {
+        let Access { disabled, valid_from, valid_until, groups, expires } = subject.access;
+        let [valid_from, valid_until, expires, locked_until] =
+            [valid_from, valid_until, expires, subject.locked_until].map(|time| time.map(Time::from));
+        let (name, id, created) = (subject.name.as_str().into(), subject.id.to_string(), subject.created.into());
+        Self {
+            subject: name,
+            id,
+            metadata: subject.metadata,
+            samples: subject.samples,
+            disabled,
+            valid_from,
+            valid_until,
+            groups,
+            expires,
+            locked_until,
+            created,
+        }
+    }
+}
+
+impl SubjectFields {
+    fn into_change(self) -> Result<SubjectChange> {
+        let [valid_from, valid_until, expires] =
+            [self.valid_from, self.valid_until, self.expires].map(|field| field.map(|time| time.map(i64::from)));
+        let (name, metadata) = (
+            self.subject.as_deref().map(Name::parse).transpose()?,
+            self.metadata.map(|object| object.unwrap_or_default().into()),
+        );
+        Ok(SubjectChange {
+            name,
+            metadata,
+            disabled: self.disabled,
+            valid_from,
+            valid_until,
+            expires,
+            groups: self.groups,
+        })
+    }
+}
+
+/// List subjects, by name
+#[utoipa::path(get, path = "/v1/subjects", tag = "subjects", params(ListOptions), responses((status = 200, description = "One page", body = SubjectPage)))]
+async fn list_subjects(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Query(options): Query<ListOptions>,
+) -> Result<Reply<SubjectPage>> {
+    let (size, after, search) =
+        (page_size(options.limit)?, options.after.unwrap_or_default(), options.search.unwrap_or_default());
+    let found = app.service.subjects(&caller, options.collection.as_deref(), &after, &search, size + 1).await?;
+    let (found, next) = page(found, size, |last| last.name.as_str().into());
+    Ok(Reply(SubjectPage { subjects: found.into_iter().map(Into::into).collect(), next }))
+}
+
+/// Make a subject with no samples
+#[utoipa::path(post, path = "/v1/subjects", tag = "subjects", params(InCollection), request_body = SubjectFields, responses((status = 201, description = "The subject", body = Subject)))]
+async fn create_subject(
+    State(app): State<App>,
+    Auth(caller): Enroller,
+    Query(collection): Query<InCollection>,
+    Json(fields): Json<SubjectFields>,
+) -> Result<impl IntoResponse> {
+    let mut change = fields.into_change()?;
+    let name = change.name.take().ok_or(Error::invalid("give the name, as {\"subject\": NAME}"))?;
+    Ok((
+        StatusCode::CREATED,
+        Reply(Subject::from(app.service.create_subject(&caller, collection.name(), &name, change).await?)),
+    ))
+}
+
+/// Show a subject
+#[utoipa::path(get, path = "/v1/subjects/{subject}", tag = "subjects", params(("subject" = String, Path), InCollection), responses((status = 200, description = "The subject", body = Subject)))]
+async fn get_subject(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(name): Path<String>,
+    Query(collection): Query<InCollection>,
+) -> Result<Reply<Subject>> {
+    Ok(Reply(app.service.subject(&caller, collection.name(), &Name::parse(&name)?).await?.into()))
+}
+
+/// Rename a subject, or change its metadata or access
+#[utoipa::path(patch, path = "/v1/subjects/{subject}", tag = "subjects", params(("subject" = String, Path), InCollection), request_body = SubjectFields, responses((status = 200, description = "The subject", body = Subject)))]
+async fn change_subject(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(name): Path<String>,
+    Query(collection): Query<InCollection>,
+    Json(fields): Json<SubjectFields>,
+) -> Result<Reply<Subject>> {
+    Ok(Reply(
+        app.service
+            .change_subject(&caller, collection.name(), &Name::parse(&name)?, fields.into_change()?)
+            .await?
+            .into(),
+    ))
+}
+
+/// Erase a subject and all that is held on it
+#[utoipa::path(delete, path = "/v1/subjects/{subject}", tag = "subjects", params(("subject" = String, Path), InCollection), responses((status = 204, description = "Erased")))]
+async fn erase_subject(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(name): Path<String>,
+    Query(collection): Query<InCollection>,
+) -> Result<StatusCode> {
+    app.service.erase_subject(&caller, collection.name(), &Name::parse(&name)?).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Lift a lock, and forget the failures that led to it
+#[utoipa::path(delete, path = "/v1/subjects/{subject}/lock", tag = "subjects", params(("subject" = String, Path), InCollection), responses((status = 204, description = "Not locked")))]
+async fn unlock_subject(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(name): Path<String>,
+    Query(collection): Query<InCollection>,
+) -> Result<StatusCode> {
+    app.service.unlock(&caller, collection.name(), &Name::parse(&name)?).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Export all that is held on a subject
+#[utoipa::path(get, path = "/v1/subjects/{subject}/export", tag = "subjects", params(("subject" = String, Path), InCollection), responses((status = 200, description = "Everything", body = SubjectExport)))]
+async fn export_subject(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(name): Path<String>,
+    Query(collection): Query<InCollection>,
+) -> Result<Reply<SubjectExport>> {
+    let service::SubjectExport { subject, model, samples, trained_models, audit } =
+        app.service.export_subject(&caller, collection.name(), &Name::parse(&name)?).await?;
+    let exported = |(sample, crop): (service::Sample, Option<Vec<u8>>)| ExportedSample {
+        sample: Sample::from(&sample),
+        coefficients: sample.embedding.coefficients,
+        doubt: sample.embedding.doubt,
+        crop: crop.map(|png| base64_simd::STANDARD.encode_to_string(png)),
+    };
+    let (samples, audit) = (samples.into_iter().map(exported).collect(), audit.into_iter().map(Into::into).collect());
+    Ok(Reply(SubjectExport { subject: subject.into(), model, samples, trained_models, audit }))
+}

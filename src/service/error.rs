@@ -1,0 +1,123 @@
+use crate::face::{Bounds, Flaw};
+use crate::imaging::DecodeError;
+use crate::model::FileError;
+use crate::store;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Each message says what to do.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Invalid(String),
+    #[error("send a valid key, as `Authorization: Bearer KEY`")]
+    Unauthorised,
+    #[error("this key may not {0}")]
+    Forbidden(&'static str),
+    #[error("there is no such {0}")]
+    NotFound(&'static str),
+
+    #[error(transparent)]
+    Picture(#[from] DecodeError),
+    #[error(transparent)]
+    ModelFile(#[from] FileError),
+    #[error("{0}")]
+    BadVector(String),
+    #[error("no face was found: face the camera, come closer, and add light")]
+    NoFace,
+    #[error("there are several faces and none stands out: point at one with at=X,Y, or send a picture of one person")]
+    SeveralFaces(Vec<Bounds>),
+    #[error(transparent)]
+    LowQuality(Flaw),
+    #[error("this face is unlike the subject's other samples; if it is the same person, an admin can pass force=true")]
+    FaceMismatch,
+    /// With the other subject's name, if the caller may know it.
+    #[error("this face already matches another subject; if it is a different person, an admin can pass force=true")]
+    DuplicateFace(Option<String>),
+    #[error("a subject holds at most {} samples; delete one first", super::MAX_SAMPLES)]
+    TooManySamples,
+    /// Of one picture among several, counted from 0.
+    #[error("picture {}: {}", .0 + 1, .1)]
+    InPicture(usize, Box<Error>),
+
+    #[error("a subject with this name exists")]
+    SubjectExists,
+    #[error(
+        "{0} subjects have samples with no crop, which another model could not use; enroll them again from pictures first"
+    )]
+    Stranded(i64),
+    #[error("the fixed threshold belongs to the present model; clear it with null, or state it again")]
+    StaleThreshold,
+    #[error("{0}")]
+    InUse(&'static str),
+
+    /// With the seconds to wait.
+    #[error("the subject is locked after failed verifications; try again in {0} s")]
+    Locked(u64),
+    #[error("this key is over its rate limit; slow down")]
+    RateLimited,
+    #[error("the service is busy; try again shortly")]
+    Overloaded,
+    #[error("the database cannot be reached; try again shortly")]
+    Offline,
+    #[error(transparent)]
+    Store(#[from] store::Error),
+    #[error("{0}")]
+    Internal(String),
+}
+
+impl Error {
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::Invalid(message.into())
+    }
+
+    pub fn unless(holds: bool, message: &str) -> Result<()> {
+        if holds { Ok(()) } else { Err(Self::invalid(message)) }
+    }
+
+    /// Stable, for programs and the audit trail.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Invalid(_) => "invalid_request",
+            Self::Unauthorised => "unauthorized",
+            Self::Forbidden(_) => "forbidden",
+            Self::NotFound(_) => "not_found",
+            Self::Picture(DecodeError::Empty) => "no_picture",
+            Self::Picture(DecodeError::NotAPicture) => "not_a_picture",
+            Self::Picture(DecodeError::Unsupported(_)) => "unsupported_format",
+            Self::Picture(DecodeError::Damaged(_)) => "damaged_picture",
+            Self::Picture(DecodeError::TooManyBytes | DecodeError::TooManyPixels) => "picture_too_large",
+            Self::Picture(DecodeError::WrongKind(_)) => "wrong_kind_of_picture",
+            Self::ModelFile(_) => "bad_model",
+            Self::BadVector(_) => "bad_coefficients",
+            Self::NoFace => "no_face",
+            Self::SeveralFaces(_) => "several_faces",
+            Self::LowQuality(_) => "low_quality",
+            Self::FaceMismatch => "face_mismatch",
+            Self::DuplicateFace(_) => "duplicate_face",
+            Self::TooManySamples => "too_many_samples",
+            Self::InPicture(_, cause) => cause.code(),
+            Self::SubjectExists => "subject_exists",
+            Self::Stranded(_) => "samples_without_crops",
+            Self::StaleThreshold => "stale_threshold",
+            Self::InUse(_) => "in_use",
+            Self::Locked(_) => "locked",
+            Self::RateLimited => "rate_limited",
+            Self::Overloaded => "overloaded",
+            Self::Offline | Self::Store(store::Error::Unreachable(_)) => "database_unavailable",
+            Self::Store(store::Error::Full) => "disk_full",
+            Self::Store(_) | Self::Internal(_) => "internal_error",
+        }
+    }
+
+    /// Says which picture, when there are several.
+    pub(super) fn in_picture(self, index: usize, count: usize) -> Self {
+        if count > 1 { Self::InPicture(index, Box::new(self)) } else { self }
+    }
+}
+
+impl From<tokio::task::JoinError> for Error {
+    fn from(_: tokio::task::JoinError) -> Self {
+        Self::Internal("a task panicked".into())
+    }
+}
