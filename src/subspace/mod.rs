@@ -5,6 +5,7 @@
 pub mod algebra;
 mod fisher;
 mod linear;
+pub mod mds;
 mod network;
 mod pca;
 mod ridge;
