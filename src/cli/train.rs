@@ -16,6 +16,7 @@ use crate::subspace::Keep;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   eigengate train people/ --recipe door --out site.model
+  eigengate train scans/ --recipe depth --focal-length 365 --out depth.model
   eigengate train crops/ --recipe textbook --cropped --size 25x25 --components 10 --out classic.model")]
 pub struct Args {
     /// A folder per person, a flat folder, or a file that lists pictures
@@ -23,7 +24,7 @@ pub struct Args {
     /// Where to write the model
     #[arg(long)]
     out: PathBuf,
-    /// textbook, fisher, door, or a JSON file with a recipe
+    /// textbook, fisher, door, depth, or a JSON file with a recipe
     #[arg(long, default_value = "door")]
     recipe: String,
     /// How many coefficients the model gives
@@ -50,6 +51,12 @@ pub struct Args {
     /// Train again without the pictures that are far from the rest
     #[arg(long)]
     drop_outliers: bool,
+    /// Take gross errors, such as spikes and patches, out of the training data by robust PCA
+    #[arg(long)]
+    robust: bool,
+    /// Of the depth camera, in pixels [default: the recipe's; 365 for depth]
+    #[arg(long, value_name = "PIXELS")]
+    focal_length: Option<f32>,
     /// A table of landmarks, to train a new face finder as well
     #[arg(long, value_name = "CSV", requires = "scenes")]
     landmarks: Option<PathBuf>,
@@ -111,7 +118,9 @@ pub fn run(args: Args) -> Result<()> {
 impl Args {
     fn recipe(&self, sources: &[Source]) -> Result<Recipe> {
         let mut recipe = Recipe::named(&self.recipe).map_or_else(|| read_recipe(Path::new(&self.recipe)), Ok)?;
-        recipe.resize_only = self.cropped && !recipe.needs_landmarks();
+        recipe.resize_only = self.cropped && !recipe.needs_landmarks() && !recipe.takes_scans();
+        recipe.focal_length = self.focal_length.or(recipe.focal_length);
+        recipe.robust |= self.robust;
         let first_size = || {
             sources
                 .iter()

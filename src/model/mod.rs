@@ -7,6 +7,7 @@ mod file;
 mod observation;
 mod projector;
 mod recipe;
+mod scanned;
 pub mod sources;
 pub mod training;
 
@@ -22,6 +23,7 @@ pub use recipe::{Block, Feature, MAX_SIDE, Recipe};
 use crate::face::Finder;
 use crate::imaging::DecodeError;
 use crate::subspace::Linear;
+use crate::surface::{Atlas, Scan};
 use features::Sitter;
 use projector::Projector;
 
@@ -43,6 +45,8 @@ struct Body {
     prior: Prior,
     training: TrainingSummary,
     likeness: Likeness,
+    /// Of a model for range scans.
+    atlas: Option<Arc<Atlas>>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -135,16 +139,29 @@ impl Model {
 
     /// Decodes a file and finds its faces.
     pub fn observe(&self, file: &[u8], framing: Framing) -> Result<Observation, DecodeError> {
-        Observation::new(self.finder(), file, framing)
+        let Some((atlas, focal_length)) = self.body.atlas.as_ref().zip(self.recipe().focal_length) else {
+            return Observation::new(self.finder(), file, framing);
+        };
+        Ok(Observation::of_scan(
+            atlas,
+            Scan::decode(file, framing.focal_length.unwrap_or(focal_length), None)?,
+            framing,
+        ))
     }
 
+    /// What a model for range scans knows of faces at large.
+    pub fn atlas(&self) -> Option<&Atlas> {
+        self.body.atlas.as_deref()
+    }
+
+    /// The face must be of the kind that this model observes: from a photo, or from a scan.
     pub fn embed(&self, sitter: Sitter) -> Embedding {
-        self.body.projector.embed(self.recipe(), sitter)
+        self.body.projector.embed(self.recipe(), self.atlas(), sitter)
     }
 
     /// The mean squared distance of a face's features from the model's subspace.
     pub fn residual(&self, sitter: Sitter) -> f32 {
-        self.body.projector.residual(self.recipe(), sitter)
+        self.body.projector.residual(self.recipe(), self.atlas(), sitter)
     }
 }
 
@@ -154,6 +171,8 @@ impl Body {
         self.recipe.check().is_ok()
             && self.finder.is_consistent()
             && self.projector.fits(&self.recipe)
+            && self.atlas.is_some() == self.recipe.takes_scans()
+            && self.atlas.as_deref().is_none_or(Atlas::is_consistent)
             && self.prior.mean.abs() < 100.0
             && (1e-6..100.0).contains(&self.prior.deviation)
             && variances.len() == self.projector.dimensions()

@@ -1,9 +1,12 @@
 //! Looks at a picture file no more closely than its faces need.
 
+use std::sync::Arc;
+
 use super::features::Sitter;
-use super::{Crop, Embedding, Model};
+use super::{Crop, Embedding, Model, scanned};
 use crate::face::{Bounds, Face, Finder, LEAST_FACE, Quality, Search, Shape};
 use crate::imaging::{DecodeError, Detail, Picture, Point, upright};
+use crate::surface::{Atlas, Head, Scan};
 
 /// By default the smallest face is this share of the frame's shorter side, and at least 32 pixels.
 const DEFAULT_SHARE: f32 = 1.0 / 6.0;
@@ -35,6 +38,8 @@ pub struct Observation {
     picture: Picture,
     faces: Vec<Face>,
     is_cropped: bool,
+    /// Of a range scan: the atlas that found the faces, and the head that each stands for.
+    heads: Option<(Arc<Atlas>, Vec<Head>)>,
 }
 
 /// One face of an observation.
@@ -42,6 +47,7 @@ pub struct Observation {
 pub struct Sighting<'a> {
     of: &'a Observation,
     face: &'a Face,
+    head: Option<&'a Head>,
 }
 
 /// The face that a picture is of.
@@ -84,12 +90,25 @@ impl Observation {
         Self::search(finder, picture, framing, DEFAULT_SHARE)
     }
 
+    pub(super) fn of_scan(atlas: &Arc<Atlas>, scan: Scan, framing: Framing) -> Self {
+        let picture = scanned::picture(&scan);
+        let found = atlas.template().find(&Arc::new(scan)).into_iter().map(|head| (scanned::face(&head), head));
+        let least = SLACK * framing.min_face.unwrap_or(0.0) / picture.shrink as f32;
+        let most = if framing.cropped { 1 } else { usize::MAX };
+        let mut found: Vec<_> = found.filter(|(face, _)| face.bounds().width >= least).take(most).collect();
+        found.sort_by(|a, b| b.0.bounds().width.total_cmp(&a.0.bounds().width));
+        let (faces, heads) = found.into_iter().unzip();
+        Self { picture, faces, is_cropped: framing.cropped, heads: Some((atlas.clone(), heads)) }
+    }
+
+    /// For a range scan, its shaded surface.
     pub fn picture(&self) -> &Picture {
         &self.picture
     }
 
     pub fn faces(&self) -> impl ExactSizeIterator<Item = Sighting<'_>> {
-        self.faces.iter().map(|face| Sighting { of: self, face })
+        let head = |n: usize| self.heads.as_ref().map(|(_, heads)| &heads[n]);
+        self.faces.iter().enumerate().map(move |(n, face)| Sighting { of: self, face, head: head(n) })
     }
 
     /// By size and nearness to the centre.
@@ -113,7 +132,7 @@ impl Observation {
         let least = framing.min_face.unwrap_or((picture.size.0.min(picture.size.1) as f32 * share).max(32.0));
         let search =
             if framing.cropped { Search::Cropped } else { Search::From(SLACK * least / picture.shrink as f32) };
-        Self { faces: finder.find(&picture.pixels, search), picture, is_cropped: framing.cropped }
+        Self { faces: finder.find(&picture.pixels, search), picture, is_cropped: framing.cropped, heads: None }
     }
 
     fn refit(&mut self, finder: &Finder, finer: Picture) {
@@ -152,13 +171,17 @@ impl<'a> Sighting<'a> {
     }
 
     pub fn quality(&self) -> Quality {
-        Quality::of(&self.of.picture.pixels, self.face, self.shrink())
+        match self.head {
+            Some(head) => scanned::quality(head, &self.of.picture, self.face),
+            None => Quality::of(&self.of.picture.pixels, self.face, self.shrink()),
+        }
     }
 
     pub fn sitter(&self, model: &Model) -> Sitter<'a> {
-        match self.is_whole(model) {
-            true => Sitter::Whole(self.of.picture.grey()),
-            false => Sitter::Fitted(&self.of.picture.pixels, &self.face.shape),
+        match self.head {
+            Some(head) => Sitter::Scan(head),
+            None if self.is_whole(model) => Sitter::Whole(self.of.picture.grey()),
+            None => Sitter::Fitted(&self.of.picture.pixels, &self.face.shape),
         }
     }
 
@@ -172,7 +195,15 @@ impl<'a> Sighting<'a> {
     }
 
     pub fn crop(&self, model: &Model) -> Crop {
-        Crop::cut(&self.of.picture.pixels, self.face, self.is_whole(model))
+        self.head.map_or_else(|| Crop::cut(&self.of.picture.pixels, self.face, self.is_whole(model)), Crop::of_head)
+    }
+
+    /// How far two scanned faces are from being bendings of one surface, in millimetres, by generalised
+    /// MDS. It takes a few tenths of a second. `None` for photos.
+    pub fn surface_stress(&self, other: &Sighting) -> Option<f32> {
+        let (atlas, _) = self.of.heads.as_ref()?;
+        let [first, second] = [self.head?, other.head?].map(|head| atlas.relief(head).intrinsic());
+        Some(first.stress(&second))
     }
 
     pub fn is_same(&self, other: &Self) -> bool {

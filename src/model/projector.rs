@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::features::{Features, Sitter, layout};
-use super::{Embedding, Recipe};
+use super::{Embedding, Recipe, scanned};
 use crate::subspace::{Linear, dot, to_unit_length};
+use crate::surface::Atlas;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Projector {
@@ -68,9 +69,12 @@ impl Projector {
             })
     }
 
-    pub fn embed(&self, recipe: &Recipe, sitter: Sitter) -> Embedding {
-        let joined = self.joiner.join(recipe, sitter);
-        let doubt = self.doubt.as_ref().map_or(0.0, |doubt| doubt.apply(&joined)[0].clamp(0.0, 1.0));
+    pub fn embed(&self, recipe: &Recipe, atlas: Option<&Atlas>, sitter: Sitter) -> Embedding {
+        let joined = self.joined(recipe, atlas, sitter);
+        let doubt = match sitter {
+            Sitter::Scan(head) => scanned::doubt(head),
+            _ => self.doubt.as_ref().map_or(0.0, |doubt| doubt.apply(&joined)[0].clamp(0.0, 1.0)),
+        };
         Embedding { coefficients: self.finish(self.projection.apply(&joined)), doubt }
     }
 
@@ -85,10 +89,17 @@ impl Projector {
         coefficients
     }
 
-    pub fn residual(&self, recipe: &Recipe, sitter: Sitter) -> f32 {
-        let joined = self.joiner.join(recipe, sitter);
+    pub fn residual(&self, recipe: &Recipe, atlas: Option<&Atlas>, sitter: Sitter) -> f32 {
+        let joined = self.joined(recipe, atlas, sitter);
         let within = self.orthonormaliser.apply(&self.projection.apply(&joined));
         (dot(&joined, &joined) - dot(&within, &within)).max(0.0) / joined.len() as f32
+    }
+
+    fn joined(&self, recipe: &Recipe, atlas: Option<&Atlas>, sitter: Sitter) -> Vec<f32> {
+        match (atlas, sitter) {
+            (Some(atlas), Sitter::Scan(head)) => self.joiner.join(recipe, Sitter::Relief(&atlas.relief(head))),
+            _ => self.joiner.join(recipe, sitter),
+        }
     }
 }
 

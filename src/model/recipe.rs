@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::subspace::{FisherOptions, Keep, PcaOptions};
+use crate::surface::{FOCAL_LENGTHS, Measure};
 
 /// The longest side of a pixel block.
 pub const MAX_SIDE: usize = 1024;
@@ -30,6 +31,18 @@ pub struct Recipe {
     /// How many types of face to learn, so as to take out what a type has in common.
     #[serde(default)]
     pub types: usize,
+    /// Takes gross errors out of the training features first, by robust PCA.
+    #[serde(default)]
+    pub robust: bool,
+    /// Difference PCA with this many components, in place of Fisher's discriminant.
+    #[serde(default)]
+    pub differences: Option<usize>,
+    /// Divides each final coefficient by its deviation to this power, so that the first few decide less.
+    #[serde(default)]
+    pub evenness: f32,
+    /// Of the depth camera, in pixels. A recipe for range scans has one, and one for photos has none.
+    #[serde(default)]
+    pub focal_length: Option<f32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,6 +72,8 @@ pub enum Feature {
     Shape,
     /// The pixels inside the landmarks, warped onto the mean shape.
     Texture,
+    /// Of a range scan's surface, smoothed over this many millimetres.
+    Surface(Measure, u8),
 }
 
 impl Feature {
@@ -72,7 +87,7 @@ fn one() -> f32 {
 }
 
 impl Recipe {
-    pub const NAMES: [&str; 3] = ["textbook", "fisher", "door"];
+    pub const NAMES: [&str; 4] = ["textbook", "fisher", "door", "depth"];
 
     pub fn named(name: &str) -> Option<Self> {
         let block = |feature, reduce| Block { feature, weight: 1.0, reduce };
@@ -86,6 +101,10 @@ impl Recipe {
             resize_only: false,
             alterations: false,
             types: 0,
+            robust: false,
+            differences: None,
+            evenness: 0.0,
+            focal_length: None,
         };
         match name {
             "textbook" => Some(textbook),
@@ -105,6 +124,17 @@ impl Recipe {
                 types: 256,
                 ..textbook
             }),
+            "depth" => Some(Self {
+                blocks: [Measure::SlopeX, Measure::SlopeY]
+                    .map(|measure| block(Feature::Surface(measure, 5), None))
+                    .into(),
+                pca: Keep::AtMost(120).into(),
+                fisher: Some(FisherOptions { directions: 120, shrinkage: 0.3 }),
+                unit_length: true,
+                evenness: 0.3,
+                focal_length: Some(365.0),
+                ..textbook
+            }),
             _ => None,
         }
     }
@@ -119,6 +149,11 @@ impl Recipe {
 
     pub fn needs_landmarks(&self) -> bool {
         self.blocks.iter().any(|block| block.feature.needs_landmarks())
+    }
+
+    /// Whether it is for range scans rather than photos.
+    pub fn takes_scans(&self) -> bool {
+        self.focal_length.is_some()
     }
 
     /// Says what is wrong, if anything.
@@ -140,6 +175,24 @@ impl Recipe {
             (self.unit_length || self.types == 0, "types need unit_length"),
             (self.fisher.is_some() || !self.alterations, "alterations need fisher"),
             ((0.0..=1.0).contains(&self.pca.whiten), "whiten must be from 0 to 1"),
+            ((0.0..=1.0).contains(&self.evenness), "evenness must be from 0 to 1"),
+            (self.fisher.is_none() || self.differences.is_none(), "it cannot have both fisher and differences"),
+            (
+                self.blocks.iter().all(|block| matches!(block.feature, Feature::Surface(..)) == self.takes_scans()),
+                "surface blocks need a focal_length, and no other block can have one",
+            ),
+            (
+                all(|block| !matches!(block.feature, Feature::Surface(_, scale) if !(1..=30).contains(&scale))),
+                "a surface block's scale must be 1 to 30",
+            ),
+            (
+                self.focal_length.is_none_or(|length| FOCAL_LENGTHS.contains(&length)),
+                "focal_length must be 100 to 5000",
+            ),
+            (
+                !self.takes_scans() || !(self.resize_only || self.alterations),
+                "scans take no resize_only or alterations",
+            ),
         ];
         rules.iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, fault)| Err(fault))
     }

@@ -3,18 +3,24 @@
 //! Data is a [`Matrix`] with one sample in each column.
 
 pub mod algebra;
+mod difference;
 mod fisher;
 mod linear;
 pub mod mds;
 mod network;
+mod partial;
 mod pca;
 mod ridge;
+mod robust;
 
+pub use difference::difference_metric;
 pub use fisher::{Fisher, FisherOptions};
 pub use linear::{Linear, dot, mean_squared_error};
 pub use network::{Lesson, Network};
+pub use partial::Partial;
 pub use pca::{Keep, Pca, PcaOptions};
 pub use ridge::Ridge;
+pub use robust::{MAX_ROBUST_SIDE, Robust};
 
 pub type Matrix = nalgebra::DMatrix<f32>;
 
@@ -32,6 +38,8 @@ pub enum FitError {
     NoSuchComponent(usize),
     #[error("the explained variance must be above 0 and at most 1")]
     VarianceOutOfRange,
+    #[error("robust PCA takes at most 2,000 pictures, or else blocks of at most 2,000 values; use a smaller size")]
+    TooLargeForRobust,
     #[error("Fisher's discriminant needs two people or more, and one with two different pictures")]
     TooFewClasses,
 }

@@ -1,13 +1,14 @@
 //! Canonical forms: a surface redrawn so that straight distances are its distances along itself.
 //! Bending leaves those alone, so every pose of one body has nearly the same form.
 
-use nalgebra::{Matrix3, Matrix3xX, Vector3};
+use nalgebra::DVector;
 
 use super::{Geodesics, Mesh, MeshError, Point3, Samples};
 use crate::subspace::{Matrix, mds};
 
 pub const MAX_SAMPLES: usize = 2000;
 const STEPS: usize = 200;
+const QUANTILES: usize = 200;
 
 #[derive(Clone, Debug)]
 pub struct CanonicalForm {
@@ -26,7 +27,8 @@ impl CanonicalForm {
             return Err(MeshError::SampleCount);
         }
         let Samples { vertices, distances } = Geodesics::new(mesh).farthest_samples(samples);
-        Self::of_distances(vertices.iter().map(|&vertex| mesh.vertices()[vertex]).collect(), &distances)
+        let before = vertices.iter().map(|&vertex| mesh.vertices()[vertex]).collect();
+        Self::of_distances(before, &distances)
     }
 
     pub(super) fn of_distances(before: Vec<Point3>, distances: &Matrix) -> Result<Self, MeshError> {
@@ -36,42 +38,24 @@ impl CanonicalForm {
     }
 }
 
-/// How unlike two sets of points are, whatever their place, turn, mirroring and size: the root mean
-/// square distance to the nearest point of the other set, as a share of their radius. Neither may be empty.
+/// How unlike two sets of points are, whatever their order, place, turn and mirroring. It compares the
+/// quantiles of the distances within each, and gives the root mean square gap as a share of their size.
 pub fn shape_distance(first: &[Point3], second: &[Point3]) -> f32 {
-    let (first, second) = (on_principal_axes(first), on_principal_axes(second));
-    let fitted = |flips: usize| {
-        let mut turn = Matrix3::from_diagonal(&Vector3::from_fn(|axis, _| [1.0, -1.0][flips >> axis & 1]));
-        let mut error = f32::MAX;
-        for _ in 0..10 {
-            let turned = turn * &first;
-            let (there, back) = (nearest(&turned, &second), nearest(&second, &turned));
-            error = ((&there - &turned).norm_squared() + (&back - &second).norm_squared())
-                / (first.ncols() + second.ncols()) as f32;
-            let svd = (there * turned.transpose() + &second * back.transpose()).svd(true, true);
-            turn = svd.u.zip(svd.v_t).map_or(turn, |(u, v_t)| u * v_t * turn);
-        }
-        error.sqrt()
-    };
-    (0..8).map(fitted).fold(f32::MAX, f32::min)
+    let [first, second] = [first, second].map(|points| {
+        let mut spans = spans(points);
+        spans.sort_unstable_by(f32::total_cmp);
+        DVector::from_fn(QUANTILES, |k, _| {
+            spans.get((2 * k + 1) * spans.len() / (2 * QUANTILES)).map_or(0.0, |&span| span)
+        })
+    });
+    first.metric_distance(&second) / (first.norm() * second.norm()).sqrt().max(f32::MIN_POSITIVE)
 }
 
-/// Centred, with a root mean square radius of 1.
-fn on_principal_axes(points: &[Point3]) -> Matrix3xX<f32> {
-    let mut points = Matrix3xX::from_columns(&Vec::from_iter(points.iter().map(|point| point.coords)));
-    let centre = points.column_mean();
-    points.column_iter_mut().for_each(|mut point| point -= centre);
-    points *= (points.ncols() as f32).sqrt() / points.norm().max(f32::MIN_POSITIVE);
-    (&points * points.transpose()).svd(true, false).u.unwrap_or_else(Matrix3::identity).transpose() * points
-}
-
-/// For each of `points`, the nearest of `among`.
-fn nearest(points: &Matrix3xX<f32>, among: &Matrix3xX<f32>) -> Matrix3xX<f32> {
-    let mut found = points.clone();
-    for mut point in found.column_iter_mut() {
-        let gaps = among.column_iter().map(|other| (other - &point).norm_squared().to_bits());
-        let index = gaps.zip(0..).min().map_or(0, |(_, index)| index);
-        point.copy_from(&among.column(index));
-    }
-    found
+/// The straight distance between each two points: the second to the first, the third to both, and so on.
+pub(super) fn spans(points: &[Point3]) -> Vec<f32> {
+    points
+        .iter()
+        .enumerate()
+        .flat_map(|(n, point)| points[..n].iter().map(move |other| (point - other).norm()))
+        .collect()
 }

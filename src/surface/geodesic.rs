@@ -66,6 +66,12 @@ impl<'a> Geodesics<'a> {
         distances
     }
 
+    /// Between each two of some vertices; symmetric.
+    pub fn among(&self, vertices: &[usize]) -> Matrix {
+        let fields: Vec<_> = vertices.iter().map(|&vertex| self.from(vertex)).collect();
+        Matrix::from_fn(vertices.len(), vertices.len(), |i, j| fields[i][vertices[j]].midpoint(fields[j][vertices[i]]))
+    }
+
     /// Up to `count` vertices of the largest connected piece, each the farthest from those before it.
     pub fn farthest_samples(&self, count: usize) -> Samples {
         let mut nearest = self.from(self.in_largest_piece());

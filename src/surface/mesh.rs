@@ -18,6 +18,8 @@ pub enum MeshError {
     TooLarge,
     #[error("a canonical form takes 4 to 2,000 samples")]
     SampleCount,
+    #[error("to place samples on a mesh, it must be in one piece of at most 3,000 vertices")]
+    NoHost,
 }
 
 /// At least one triangle. Every vertex is finite, in a place of its own, and in some triangle.

@@ -7,10 +7,11 @@ use std::cell::LazyCell;
 
 pub use texture::{mesh, texture};
 
-use super::{Feature, Recipe};
+use super::{Feature, Recipe, scanned};
 use crate::face::{LANDMARKS, Shape, View};
 use crate::imaging::{DESCRIPTOR_LEN, Grey, Pyramid};
 use crate::subspace::{dot, to_unit_length};
+use crate::surface::{Head, Relief};
 
 /// A face, as training and serving both hand it over.
 #[derive(Clone, Copy)]
@@ -18,6 +19,10 @@ pub enum Sitter<'a> {
     /// The whole picture, for recipes that only resize.
     Whole(&'a Grey),
     Fitted(&'a Pyramid, &'a Shape),
+    /// A face in a range scan.
+    Scan(&'a Head),
+    /// The same once a depth model has aligned and completed it, which is what its features are taken from.
+    Relief(&'a Relief),
 }
 
 /// The blocks, end to end.
@@ -51,7 +56,10 @@ impl Features {
                 (Feature::Texture, Sitter::Fitted(picture, shape)) => {
                     features.values.extend(texture(picture, shape, recipe.size))
                 }
-                (_, Sitter::Whole(_)) => unreachable!("Recipe::check keeps landmark blocks from resize_only"),
+                (Feature::Surface(measure, scale), Sitter::Relief(relief)) => {
+                    features.values.extend(measure.of(relief, scale.into()))
+                }
+                _ => unreachable!("a recipe is given only the kind of face that its blocks describe"),
             }
         }
         features
@@ -82,6 +90,7 @@ pub fn layout(feature: Feature, (width, height): (usize, usize)) -> (usize, usiz
     match feature {
         Feature::Descriptors(_) => (descriptors::POINTS.len(), DESCRIPTOR_LEN),
         Feature::Shape => (1, 2 * LANDMARKS),
+        Feature::Surface(measure, _) => (1, measure.count()),
         _ => (1, width * height),
     }
 }
@@ -95,6 +104,10 @@ pub fn pixels(sitter: Sitter, (width, height): (usize, usize)) -> Vec<f32> {
     match sitter {
         Sitter::Whole(grey) => grey.resized(width, height).pixels().iter().map(|&level| level.into()).collect(),
         Sitter::Fitted(picture, shape) => pixel_view((width, height)).cut(picture, &shape.pose()).levels,
+        Sitter::Scan(head) => {
+            pixels(Sitter::Fitted(&scanned::picture(&head.scan).pixels, &scanned::face(head).shape), (width, height))
+        }
+        Sitter::Relief(relief) => pixels(Sitter::Whole(&relief.shaded()), (width, height)),
     }
 }
 

@@ -9,12 +9,14 @@ use crate::face::Finder;
 use crate::face::training::Example;
 use crate::model::features::{Features, Sitter, layout};
 use crate::model::projector::{Joiner, Part, Projector};
-use crate::model::{Recipe, sources};
+use crate::model::{Feature, Recipe, sources};
 use crate::progress::Progress;
 use crate::subspace::algebra::{eigen, gram, product, view};
 use crate::subspace::{
-    Fisher, FisherOptions, FitError, Keep, Linear, Matrix, Pca, Ridge, column, columns, dot, to_unit_length,
+    Fisher, FisherOptions, FitError, Keep, Linear, Matrix, Pca, PcaOptions, Ridge, Robust, column, columns,
+    difference_metric, dot, to_unit_length,
 };
+use crate::surface::Atlas;
 
 const PART_SHRINKAGE: f32 = 0.3;
 /// Each alteration is tried on at most this many faces.
@@ -37,6 +39,7 @@ const ALTERATIONS: [(Alteration, f32); 9] = [
 
 pub(super) struct Fitted {
     pub projector: Projector,
+    pub atlas: Option<Atlas>,
     /// Of each portrait.
     pub coefficients: Vec<Vec<f32>>,
     /// Each portrait's squared distance from the mean.
@@ -65,7 +68,10 @@ pub(super) fn fit(
         if progress.is_cancelled() { Err(TrainError::Cancelled) } else { Ok(()) }
     };
     let labels = sources::labels(portraits.iter().map(|portrait| portrait.person.as_str()));
-    let (mean, mut data) = centred_features(recipe, portraits);
+    let (mut mean, mut data) = centred_features(recipe, portraits);
+    if recipe.robust {
+        repair(recipe, &mut data, &mut mean)?;
+    }
     step()?;
     let joiner = Joiner { mean, parts: parts(recipe, &data, &labels)? };
     if joiner.parts.iter().any(|part| part.reducer.is_some() || part.gain != 1.0) {
@@ -79,6 +85,13 @@ pub(super) fn fit(
     let mut projection = pca.projection();
     if let Some(options) = &recipe.fisher {
         projection = discriminant(projection, &data, &labels, altered.as_ref(), options)?;
+    }
+    if let Some(components) = recipe.differences {
+        let metric = difference_metric(&product(view(&projection).transpose(), view(&data)), &labels, components)?;
+        projection = product(view(&projection), view(&metric));
+    }
+    if recipe.evenness > 0.0 {
+        projection = evened(&projection, &data, recipe.evenness)?;
     }
     let projected = product(view(&projection).transpose(), view(&data));
     let mut projector = Projector {
@@ -95,7 +108,7 @@ pub(super) fn fit(
     projector.types = types::learn(&person_directions(&finished(&projector), &labels), recipe.types);
     step()?;
     let residuals = (0..data.ncols()).into_par_iter().map(|n| dot(column(&data, n), column(&data, n))).collect();
-    Ok(Fitted { coefficients: finished(&projector), projector, residuals })
+    Ok(Fitted { coefficients: finished(&projector), projector, atlas: None, residuals })
 }
 
 fn from_columns(rows: usize, count: usize, column: impl Fn(usize) -> Vec<f32> + Sync) -> Matrix {
@@ -126,6 +139,33 @@ fn centred_features(recipe: &Recipe, portraits: &[&Portrait]) -> (Vec<f32>, Matr
         .zip(missing)
         .for_each(|(sample, missing)| Features::centre(recipe, sample, &missing, &mean));
     (mean, Matrix::from_vec(len, portraits.len(), values))
+}
+
+/// Takes the gross errors out of each part of each block, and out of the mean that they had pulled.
+fn repair(recipe: &Recipe, data: &mut Matrix, mean: &mut [f32]) -> Result<(), FitError> {
+    let mut start = 0;
+    for block in &recipe.blocks {
+        let (count, len) = layout(block.feature, recipe.size);
+        for _ in 0..count {
+            let mut part = Robust::repaired(&data.rows(start, len).into_owned())?;
+            // Descriptors are rescaled after their mean is taken off, so it cannot be moved now.
+            if !matches!(block.feature, Feature::Descriptors(_)) {
+                let shift = part.column_mean();
+                part.column_iter_mut().for_each(|mut sample| sample -= &shift);
+                mean[start..].iter_mut().zip(&shift).for_each(|(mean, shift)| *mean += shift);
+            }
+            data.rows_mut(start, len).copy_from(&part);
+            start += len;
+        }
+    }
+    Ok(())
+}
+
+/// Whitens the projected data in part, along its own principal axes.
+fn evened(projection: &Matrix, data: &Matrix, whiten: f32) -> Result<Matrix, FitError> {
+    let options = PcaOptions { whiten, ..Keep::AtMost(projection.ncols()).into() };
+    let axes = Pca::fit(&product(view(projection).transpose(), view(data)), &options)?.projection();
+    Ok(product(view(projection), view(&axes)))
 }
 
 fn parts(recipe: &Recipe, data: &Matrix, labels: &[usize]) -> Result<Vec<Part>, FitError> {

@@ -4,7 +4,10 @@ mod fit;
 pub mod labelled;
 mod outliers;
 mod portrait;
+mod scans;
 mod types;
+
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -12,7 +15,6 @@ pub use outliers::{Outlier, Suspicion};
 pub use portrait::{Portrait, Skipped};
 
 use super::features;
-use super::projector::Projector;
 use super::{Body, Likeness, Model, Prior, Recipe, TrainingSummary, file, sources};
 use crate::face::Finder;
 use crate::progress::Progress;
@@ -49,8 +51,11 @@ pub fn train(
     progress: &dyn Progress,
 ) -> Result<Trained, TrainError> {
     recipe.check().map_err(TrainError::Recipe)?;
+    if portraits.iter().any(|portrait| portrait.head().is_some() != recipe.takes_scans()) {
+        return Err(TrainError::Recipe("photos and depth scans each need a recipe of their own"));
+    }
     let all: Vec<_> = portraits.iter().collect();
-    let fitted = fit::fit(recipe, finder, &all, progress)?;
+    let fitted = fit_either(recipe, finder, &all, progress)?;
     let labels = sources::labels(portraits.iter().map(|portrait| portrait.person.as_str()));
     let prior = rehearse(recipe, finder, portraits, &labels, progress)?
         .unwrap_or_else(|| cautious(measure(recipe, &fitted.coefficients, &labels)));
@@ -59,11 +64,21 @@ pub fn train(
         finder: finder.clone(),
         likeness: likeness(recipe, portraits, &fitted.coefficients)?,
         projector: fitted.projector,
+        atlas: fitted.atlas.map(Arc::new),
         prior,
         training: TrainingSummary { people: labels.iter().max().map_or(0, |last| last + 1), pictures: portraits.len() },
     };
     let model = Model::from_bytes(&file::write(&body)).map_err(|_| FitError::NotFinite)?;
     Ok(Trained { model, outliers: outliers::find(&fitted.coefficients, &fitted.residuals, &labels) })
+}
+
+fn fit_either(
+    recipe: &Recipe,
+    finder: &Finder,
+    portraits: &[&Portrait],
+    progress: &dyn Progress,
+) -> Result<fit::Fitted, TrainError> {
+    (if recipe.takes_scans() { scans::fit } else { fit::fit })(recipe, finder, portraits, progress)
 }
 
 /// Fits without some people and measures on them. `None` if there are too few for that.
@@ -82,13 +97,14 @@ fn rehearse(
     if let Keep::Count(count) = recipe.pca.keep {
         recipe.pca.keep = Keep::AtMost(count);
     }
-    let fitted = match fit::fit(&recipe, finder, &kept.iter().map(|&n| &portraits[n]).collect::<Vec<_>>(), progress) {
+    let fitted = match fit_either(&recipe, finder, &kept.iter().map(|&n| &portraits[n]).collect::<Vec<_>>(), progress) {
         Err(TrainError::Fit(_)) => return Ok(None),
         fitted => fitted?,
     };
     let left_out = spread(&left_out, if recipe.fisher.is_none() { PLAIN_REHEARSAL / 4 } else { 1000 });
-    let project = |projector: &Projector, n: usize| projector.embed(&recipe, portraits[n].sitter()).coefficients;
-    let vectors: Vec<_> = left_out.par_iter().map(|&n| project(&fitted.projector, n)).collect();
+    let project =
+        |&n: &usize| fitted.projector.embed(&recipe, fitted.atlas.as_ref(), portraits[n].sitter()).coefficients;
+    let vectors: Vec<_> = left_out.par_iter().map(project).collect();
     let labels: Vec<_> = left_out.iter().map(|&n| labels[n]).collect();
     Ok(labels.iter().any(|&label| label >= 3 * LEFT_OUT).then(|| measure(&recipe, &vectors, &labels)))
 }

@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -9,6 +10,7 @@ use crate::model::features::Sitter;
 use crate::model::sources::Source;
 use crate::model::{Choice, Crop, Framing, Model, Observation, Recipe};
 use crate::progress::Progress;
+use crate::surface::{Head, Relief, Scan, Template};
 
 /// The widest that a face is held during training.
 const FACE_WIDTH: f32 = 128.0;
@@ -24,6 +26,8 @@ pub struct Portrait {
 enum Held {
     Whole(Grey),
     Fitted(Box<Example>),
+    Scan(Head),
+    Relief(Relief),
 }
 
 /// A picture that could not be used, and why.
@@ -51,6 +55,14 @@ impl Portrait {
         Self { person: person.into(), origin: origin.into(), face: Held::Fitted(Box::new(example)) }
     }
 
+    pub fn of_head(person: &str, origin: &str, head: Head) -> Self {
+        Self { person: person.into(), origin: origin.into(), face: Held::Scan(head) }
+    }
+
+    pub(super) fn of_relief(person: String, relief: Relief) -> Self {
+        Self { person, origin: String::new(), face: Held::Relief(relief) }
+    }
+
     /// From what is kept of an enrolled picture, with the face as `model` fits it.
     pub fn of_crop(
         person: &str,
@@ -59,6 +71,9 @@ impl Portrait {
         model: &Model,
         recipe: &Recipe,
     ) -> Result<Self, DecodeError> {
+        if recipe.takes_scans() {
+            return Ok(Self::of_head(person, origin, crop.head(Template::plain())?));
+        }
         if crop.is_whole && recipe.resize_only {
             return Ok(Self::whole(person, origin, &crop.grey()?, recipe));
         }
@@ -89,14 +104,17 @@ impl Portrait {
         match &self.face {
             Held::Whole(grey) => Sitter::Whole(grey),
             Held::Fitted(example) => Sitter::Fitted(&example.picture, &example.shape),
+            Held::Scan(head) => Sitter::Scan(head),
+            Held::Relief(relief) => Sitter::Relief(relief),
         }
     }
 
     pub(super) fn example(&self) -> Option<&Example> {
-        match &self.face {
-            Held::Whole(_) => None,
-            Held::Fitted(example) => Some(example),
-        }
+        if let Held::Fitted(example) = &self.face { Some(example) } else { None }
+    }
+
+    pub(super) fn head(&self) -> Option<&Head> {
+        if let Held::Scan(head) = &self.face { Some(head) } else { None }
     }
 
     fn load(
@@ -106,6 +124,10 @@ impl Portrait {
         cropped: bool,
     ) -> Result<Self, Box<dyn std::error::Error>> {
         let (file, origin) = (std::fs::read(&source.path)?, source.path.to_string_lossy());
+        if let Some(focal_length) = recipe.focal_length {
+            let heads = Template::plain().find(&Arc::new(Scan::decode(&file, focal_length, None)?));
+            return Ok(Self::of_head(&source.person, &origin, heads.into_iter().next().ok_or("no face found")?));
+        }
         if cropped && recipe.resize_only {
             return Ok(Self::whole(&source.person, &origin, Picture::decode(&file, Detail::Full)?.grey(), recipe));
         }
