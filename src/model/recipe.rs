@@ -125,8 +125,8 @@ impl Recipe {
                 ..textbook
             }),
             "depth" => Some(Self {
-                blocks: [Measure::SlopeX, Measure::SlopeY]
-                    .map(|measure| block(Feature::Surface(measure, 5), None))
+                blocks: [(Measure::SlopeX, 4), (Measure::SlopeY, 4), (Measure::SlopeX, 10), (Measure::SlopeY, 10)]
+                    .map(|(measure, scale)| block(Feature::Surface(measure, scale), None))
                     .into(),
                 pca: Keep::AtMost(120).into(),
                 fisher: Some(FisherOptions { directions: 120, shrinkage: 0.3 }),

@@ -45,6 +45,12 @@ impl Head {
         ((-camera.x).atan2(-camera.z).to_degrees(), (-camera.y).asin().to_degrees())
     }
 
+    /// Its scan, less one of the four quarters that meet at the nose.
+    pub fn quartered(&self, quarter: usize) -> Scan {
+        let nose = self.scan.lens().project(&self.carry(0.0, 0.0));
+        self.scan.without(|at| usize::from(at.x > nose.x) + 2 * usize::from(at.y > nose.y) == quarter % 4)
+    }
+
     /// The middle of the head.
     pub fn centre(&self) -> Point3 {
         self.pose.translation.vector.into()

@@ -144,6 +144,14 @@ impl Scan {
         (to_png(&kept), Lens { centre: self.lens.centre - corner, ..self.lens })
     }
 
+    /// A copy without the readings at some pixels, to try how much of a face can be spared.
+    pub fn without(&self, is_missing: impl Fn(Point) -> bool) -> Self {
+        let mut readings = self.readings.clone();
+        let missing = readings.enumerate_pixels_mut().filter(|&(x, y, _)| is_missing(Point::new(x as f32, y as f32)));
+        missing.for_each(|(.., reading)| *reading = Luma([0]));
+        Self { depths: clean::smoothed(&clean::mended(&readings)), readings, ..*self }
+    }
+
     /// The surface as if lit from the camera, for people to look at.
     pub fn shaded(&self) -> Grey {
         let light = |x, y| self.normal(x as isize, y as isize).map_or(0, |normal| (-230.0 * normal.z) as u8);

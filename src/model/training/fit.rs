@@ -46,6 +46,19 @@ pub(super) struct Fitted {
     pub residuals: Vec<f32>,
 }
 
+impl Fitted {
+    /// Of someone left out of the fit. `None` for a scan that is probably misaligned: those resemble
+    /// each other, and the quality gate keeps most from a decision.
+    pub fn coefficients_of(&self, recipe: &Recipe, portrait: &Portrait) -> Option<Vec<f32>> {
+        let embed = |sitter: Sitter| self.projector.embed(recipe, self.atlas.as_ref(), sitter).coefficients;
+        let Some((atlas, head)) = self.atlas.as_ref().zip(portrait.head()) else {
+            return Some(embed(portrait.sitter()));
+        };
+        let head = atlas.template().find_again(head);
+        Atlas::trusts(&head).then(|| embed(Sitter::Scan(&head)))
+    }
+}
+
 /// The joined features of altered copies, and which portrait each is of.
 struct Altered {
     joined: Matrix,

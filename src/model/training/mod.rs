@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 pub use outliers::{Outlier, Suspicion};
 pub use portrait::{Portrait, Skipped};
+pub use scans::Aligned;
 
 use super::features;
 use super::{Body, Likeness, Model, Prior, Recipe, TrainingSummary, file, sources};
@@ -102,10 +103,8 @@ fn rehearse(
         fitted => fitted?,
     };
     let left_out = spread(&left_out, if recipe.fisher.is_none() { PLAIN_REHEARSAL / 4 } else { 1000 });
-    let project =
-        |&n: &usize| fitted.projector.embed(&recipe, fitted.atlas.as_ref(), portraits[n].sitter()).coefficients;
-    let vectors: Vec<_> = left_out.par_iter().map(project).collect();
-    let labels: Vec<_> = left_out.iter().map(|&n| labels[n]).collect();
+    let project = |&n: &usize| Some((fitted.coefficients_of(&recipe, &portraits[n])?, labels[n]));
+    let (vectors, labels): (Vec<_>, Vec<_>) = left_out.par_iter().filter_map(project).unzip();
     Ok(labels.iter().any(|&label| label >= 3 * LEFT_OUT).then(|| measure(&recipe, &vectors, &labels)))
 }
 
