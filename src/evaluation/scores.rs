@@ -1,3 +1,4 @@
+use rayon::prelude::*;
 use serde::Serialize;
 
 /// The distances of same-person and of different-person comparisons, sorted.
@@ -22,7 +23,7 @@ impl Scores {
             if distances.is_empty() || distances.iter().any(|distance| distance.is_nan()) {
                 return None;
             }
-            distances.sort_unstable_by(f32::total_cmp);
+            distances.par_sort_unstable_by(f32::total_cmp);
         }
         Some(Self { genuine, impostor })
     }
@@ -54,6 +55,15 @@ impl Scores {
             point.fmr.max(point.fnmr)
         };
         self.genuine.iter().map(worse).fold(1.0, f64::min)
+    }
+
+    /// Points of the ROC curve, evenly spaced in the logarithm of the false-match rate.
+    pub fn curve(&self, steps: usize) -> Vec<Operating> {
+        let least = 1.5 / self.impostor.len() as f64;
+        let mut points: Vec<_> =
+            (0..=steps).map(|step| self.at_fmr(least.powf(1.0 - step as f64 / steps as f64))).collect();
+        points.dedup();
+        points
     }
 
     /// `steps` even steps from the least finite distance to the greatest.

@@ -9,6 +9,7 @@ mod decision;
 mod drift;
 mod health;
 mod index;
+pub mod trial;
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;

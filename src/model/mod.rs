@@ -1,6 +1,7 @@
 //! Recipes, features, training and the model file. Training and serving share one chain:
 //! picture → face → features → coefficients.
 
+pub mod classic_search;
 mod crop;
 pub mod features;
 mod file;

@@ -6,12 +6,14 @@ pub mod algebra;
 mod difference;
 mod fisher;
 mod linear;
+pub mod low_rank;
 pub mod mds;
 mod network;
 mod partial;
 mod pca;
 mod ridge;
 mod robust;
+pub mod survey;
 
 pub use difference::difference_metric;
 pub use fisher::{Fisher, FisherOptions};

@@ -1,0 +1,156 @@
+mod cast;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use super::sitting::{short_name, thumbnail};
+use crate::cli::files;
+use crate::cli::output::Format;
+use crate::gallery::Policy;
+use crate::gallery::trial::{ClosedSet, OpenSet, Role, Rotation};
+use crate::model::Model;
+use crate::model::training::Skipped;
+use crate::report::evaluation::{self, Evaluation, QUOTED_FMRS};
+use cast::Cast;
+
+const BUILT_IN: &str = "built-in";
+
+/// Measure how well models recognise the people in labelled pictures
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  eigengate evaluate people/ --enroll 3 --report evaluation.html
+  eigengate evaluate --gallery neutral/ --probes smiling/ --model classic.model --cropped
+  eigengate evaluate people/ --model built-in --model site.model --json")]
+pub struct Args {
+    /// A folder per person, or a file that lists pictures, to split into gallery and probes
+    #[arg(required_unless_present = "gallery", conflicts_with_all = ["gallery", "probes"])]
+    pictures: Option<PathBuf>,
+    /// How many of each person's pictures to enroll; the rest are probes
+    #[arg(long, default_value = "1", value_name = "N", conflicts_with = "gallery")]
+    enroll: NonZeroUsize,
+    /// The pictures to enroll
+    #[arg(long, requires = "probes")]
+    gallery: Option<PathBuf>,
+    /// The pictures to recognise; people who are not in the gallery are strangers
+    #[arg(long, requires = "gallery")]
+    probes: Option<PathBuf>,
+    /// A model file; give several to compare them
+    #[arg(long, default_value = BUILT_IN)]
+    model: Vec<PathBuf>,
+    /// Each picture is one face, however tight
+    #[arg(long)]
+    cropped: bool,
+    /// The n of rank-n
+    #[arg(long, default_value = "5", value_name = "N")]
+    rank: NonZeroUsize,
+    /// People enrolled at a time in the door trial [default: half]
+    #[arg(long, value_name = "N")]
+    gallery_size: Option<NonZeroUsize>,
+    /// Also enroll one uncropped picture of each of these other people
+    #[arg(long, value_name = "DIR")]
+    crowd: Option<PathBuf>,
+    /// The door's promise, as a share
+    #[arg(long, default_value_t = Policy::default().false_match_rate, value_name = "RATE")]
+    false_match_rate: f64,
+    /// One mse for everybody, in place of the door's calibration
+    #[arg(long, value_name = "MSE", conflicts_with = "false_match_rate")]
+    threshold: Option<f32>,
+    /// Write an HTML report with plots and the worst mistakes
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let load = |path: &PathBuf| files::model((path != Path::new(BUILT_IN)).then_some(path));
+    let models: Vec<Arc<Model>> = args.model.iter().map(load).collect::<Result<_>>()?;
+    let cast = args.cast()?;
+    let (rotation, rank) = (args.rotation(cast.members())?, args.rank.get());
+    let (mut evaluations, mut figures) = (Vec::new(), Vec::new());
+    for (path, model) in args.model.iter().zip(&models) {
+        let (shots, skipped) = cast.shots(model, args.cropped);
+        let closed = ClosedSet::run(model, &shots).context(
+            "nothing could be compared: faces of two people or more are needed; for tight crops, add --cropped",
+        )?;
+        let evaluation = Evaluation { name: args.name(path), closed, open: OpenSet::run(model, &shots, rotation) };
+        figures.push(figures_of(&evaluation, model, rank, &skipped));
+        evaluations.push(evaluation);
+    }
+    let (people, [samples, probes, crowd]) =
+        (cast.members(), [Role::Sample, Role::Probe, Role::Crowd].map(|role| cast.count(role)));
+    let among = if crowd > 0 { format!(" in a crowd of {crowd}") } else { String::new() };
+    let headline = format!("{samples} pictures of {people} people enrolled{among}, and {probes} probes.");
+    if let Some(file) = &args.report {
+        let picture = |model: usize, shot: usize| {
+            let path = &cast.sources[shot].path;
+            (short_name(path), thumbnail(&models[model], path, cast.is_cropped(shot, args.cropped)))
+        };
+        files::write(file, evaluation::page(&headline, &evaluations, rank, picture).html().as_bytes())?;
+    }
+    let result = json!({ "people": people, "samples": samples, "probes": probes, "crowd": crowd, "models": figures });
+    args.format.print(&result, |_| {
+        let mut paragraphs = vec![vec![headline], evaluation::summary(&evaluations, rank).lines()];
+        for one in &evaluations {
+            paragraphs.extend([[vec![one.name.clone()], one.components().lines()].concat(), one.sweep(15).lines()]);
+        }
+        paragraphs.join(&String::new())
+    })
+}
+
+impl Args {
+    fn cast(&self) -> Result<Cast> {
+        let mut cast = match (&self.pictures, self.gallery.as_ref().zip(self.probes.as_ref())) {
+            (Some(pictures), _) => Cast::split(pictures, self.enroll.get())?,
+            (None, both) => both.context("give --gallery and --probes").and_then(|(a, b)| Cast::of(a, b))?,
+        };
+        if let Some(crowd) = &self.crowd {
+            cast.add_crowd(crowd)?;
+        }
+        cast.check_size()?;
+        Ok(cast)
+    }
+
+    fn rotation(&self, people: usize) -> Result<Rotation> {
+        let Self { false_match_rate, threshold, .. } = *self;
+        let gallery_size = self.gallery_size.map_or((people / 2).max(1), usize::from);
+        ensure!(gallery_size <= people, "--gallery-size is {gallery_size}, but there are only {people} people");
+        ensure!((1e-9..=0.5).contains(&false_match_rate), "--false-match-rate must be from 1e-9 to 0.5, such as 0.001");
+        ensure!(threshold.is_none_or(|mse| mse >= 0.0 && mse.is_finite()), "--threshold must be an mse of 0 or more");
+        Ok(Rotation { gallery_size, policy: Policy { false_match_rate, threshold } })
+    }
+
+    /// The file's stem, unless two models share it.
+    fn name(&self, model: &Path) -> String {
+        let is_shared = self.model.iter().any(|other| other != model && other.file_stem() == model.file_stem());
+        model.file_stem().filter(|_| !is_shared).unwrap_or(model.as_os_str()).display().to_string()
+    }
+}
+
+fn figures_of(
+    Evaluation { name, closed, open }: &Evaluation,
+    model: &Model,
+    rank: usize,
+    skipped: &[Skipped],
+) -> Value {
+    let ClosedSet { ranks, scores, by_components, .. } = closed;
+    let at_count = |(components, rank_1): &(_, _)| json!({ "components": components, "rank_1": rank_1 });
+    let unusable = |one: &Skipped| json!({ "file": one.file.to_string_lossy(), "reason": one.reason });
+    json!({
+        "model": name,
+        "id": model.id(),
+        "rank_1": ranks.within(1),
+        "rank": rank,
+        "rank_n": ranks.within(rank),
+        "by_components": Value::from_iter(by_components.iter().map(at_count)),
+        "equal_error_rate": scores.equal_error_rate(),
+        "at_fmr": Vec::from_iter(QUOTED_FMRS.iter().filter_map(|&fmr| evaluation::at_fmr(scores, fmr))),
+        "sweep": scores.sweep(100),
+        "open_set": open,
+        "unusable": Value::from_iter(skipped.iter().map(unusable)),
+    })
+}

@@ -1,0 +1,137 @@
+//! What a model has learned, and how it sees some pictures.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
+use rand_distr::StandardNormal;
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::{Args, Explored, figures, folder};
+use crate::cli::files;
+use crate::cli::study::sitting::{Sitting, read_all, short_name, thorough};
+use crate::cli::study::title;
+use crate::face::Search;
+use crate::imaging::{Grey, Pyramid};
+use crate::model::Model;
+use crate::model::features::{self, Sitter};
+use crate::report::blocks::Blocks;
+use crate::report::modes::{Choices, Modes};
+use crate::report::survey::variance_table;
+use crate::report::{self, Page};
+use crate::subspace::columns;
+use crate::subspace::survey::{Distance, Spectrum, Survey};
+
+/// The most faces behind the modes of shape and texture.
+const MODELLED_FACES: usize = 400;
+
+/// One picture, through the model.
+struct Seen {
+    coefficients: Vec<f32>,
+    distance: Distance,
+    face: Grey,
+    blocks: Option<Blocks>,
+}
+
+pub(super) fn explore(args: &Args) -> Result<Explored> {
+    let model = files::model(Some(&args.input))?;
+    let (modes, spectrum, training) = (Modes::of_model(&model), spectrum(&model), model.training());
+    let choices = args.choices(modes.count())?;
+    let headline = format!(
+        "A {} model of {} components, from {} pictures of {} people. Variance is given as a share of these components' own.",
+        model.recipe().name,
+        model.dimensions(),
+        training.pictures,
+        training.people
+    );
+    let mut page = Page::new(title(&args.input), &headline);
+    page.components(&modes, &choices).spectrum("", &spectrum);
+    let figures = json!({ "id": model.id(), "raw": figures::of_spectrum(&spectrum) });
+    let lines = [vec![headline], variance_table(&spectrum).lines()].join(&String::new());
+    let mut explored = Explored { page, figures, lines };
+    match &args.pictures {
+        Some(pictures) => add_pictures(&mut explored, args, &model, pictures, (&modes, &choices))?,
+        None => _ = explored.page.blocks(&imagined(&model), "faces that the model makes from random coefficients"),
+    }
+    Ok(explored)
+}
+
+pub(super) fn distance(model: &Model, sitter: Sitter, coefficients: &[f32]) -> Distance {
+    Distance::new(model.residual(sitter), coefficients, &model.likeness().variances)
+}
+
+fn spectrum(model: &Model) -> Spectrum {
+    let (variances, samples) = (&model.likeness().variances, model.training().pictures);
+    // The model keeps variances of the population, and a spectrum those of the sample.
+    let variances: Vec<_> =
+        variances.iter().map(|variance| variance * samples as f32 / (samples as f32 - 1.0)).collect();
+    Spectrum { total_variance: variances.iter().sum(), variances, samples }
+}
+
+fn add_pictures(
+    explored: &mut Explored,
+    args: &Args,
+    model: &Model,
+    pictures: &Path,
+    (modes, choices): (&Modes, &Choices),
+) -> Result<()> {
+    let (sources, axes) = (folder::chosen_sources(args, pictures)?, args.scatter(model.dimensions())?);
+    let (stride, size) = (sources.len().div_ceil(MODELLED_FACES), model.likeness().size);
+    let (seen, _) = read_all(&sources, |n, path| {
+        Sitting::with(model, path, thorough(args.cropped || model.recipe().resize_only), |sitting| {
+            let sitter = sitting.sitter(model);
+            let coefficients = model.embed(sitter).coefficients;
+            Seen {
+                distance: distance(model, sitter, &coefficients),
+                coefficients,
+                face: Grey::from_levels(size.0, size.1, &features::pixels(sitter, size)),
+                blocks: (n % stride == 0).then(|| blocks(model, short_name(path), sitter)).flatten(),
+            }
+        })
+    });
+    let (specimens, mut seen): (Vec<_>, Vec<_>) =
+        sources.iter().zip(seen).filter_map(|(source, seen)| Some((folder::specimen(source), seen?))).unzip();
+    ensure!(!seen.is_empty(), "the model can use none of the pictures; for tight crops, add --cropped");
+    let faces: Vec<_> = seen.iter_mut().filter_map(|one| one.blocks.take()).collect();
+    let survey = Survey {
+        spectrum: spectrum(model),
+        coefficients: columns(&Vec::from_iter(seen.iter().map(|one| &one.coefficients))),
+        kept: model.dimensions(),
+        distances: seen.iter().map(|one| one.distance).collect(),
+    };
+    let original = |n: usize| seen[n].face.clone().into_image().into();
+    let Explored { page, figures, lines } = explored;
+    page.rebuilds(modes, choices, &survey, &specimens, original)
+        .scatter(&[("", &survey)], &specimens, axes)
+        .outliers(("", &survey), &specimens)
+        .outlier_pictures(&survey, &specimens, original)
+        .blocks(&faces, "some of the pictures");
+    figures["samples"] = figures::of_specimens(&specimens);
+    figures["raw"] = figures::of_survey(&survey, &specimens, axes);
+    *lines = figures::lines(&lines[0], &survey, &specimens);
+    Ok(())
+}
+
+/// `None` if a whole picture is not of a face.
+fn blocks(model: &Model, name: String, sitter: Sitter) -> Option<Blocks> {
+    match sitter {
+        Sitter::Fitted(picture, shape) => Some(Blocks::of(name, picture, shape)),
+        Sitter::Whole(grey) => {
+            let picture = Pyramid::new(grey.clone());
+            Some(Blocks::of(name, &picture, &model.finder().find(&picture, Search::Cropped).pop()?.shape))
+        }
+    }
+}
+
+/// Faces that the model itself makes; none if it is a model of something else.
+fn imagined(model: &Model) -> Vec<Blocks> {
+    let face = |seed: usize| {
+        let mut rng = SmallRng::seed_from_u64(seed as u64);
+        let draw = |variance: &f32| variance.sqrt() * rng.sample::<f32, _>(StandardNormal);
+        let grey = report::model::face_at(model, &Vec::from_iter(model.likeness().variances.iter().map(draw)));
+        blocks(model, String::new(), Sitter::Whole(&grey.resized(2 * grey.width(), 2 * grey.height())))
+    };
+    let faces: Vec<_> = (0..MODELLED_FACES).into_par_iter().filter_map(face).collect();
+    if faces.len() >= MODELLED_FACES / 2 { faces } else { Vec::new() }
+}
