@@ -102,7 +102,8 @@ pub fn page(
     page.table(summary(evaluations, rank));
     let note = "Everyone is enrolled, and each probe is compared with each person's nearest sample. \
                 The DET curve ends where nobody is turned away.";
-    page.section("Accuracy", note).plots(curves(evaluations));
+    let [components, ranks, roc, det] = curves(evaluations);
+    page.section("Accuracy", note).plots([components, ranks]).plots([roc, det]);
     for (model, one) in evaluations.iter().enumerate() {
         let note = "Each comparison gets a threshold of its own; the dashed line is their median.";
         page.section(format!("Distances: {}", one.name), note).plots([one.distances(), one.errors()]);

@@ -81,7 +81,7 @@ impl Spreadsheet {
         let values = rows.into_iter().collect::<Result<Vec<_>>>()?.concat();
         let specimen = |row: &Row| Specimen {
             name: format!("row {}", row.number),
-            label: label.as_ref().map_or("", |label| row.cell(label.index)).into(),
+            label: label.as_ref().map_or("", |label| code(row.cell(label.index))).into(),
         };
         Ok(Self {
             specimens: grid.rows.iter().map(specimen).collect(),
@@ -94,14 +94,14 @@ impl Spreadsheet {
 }
 
 impl Column {
-    /// `None` if it is empty. One that is half numbers is numeric, so that its other cells get named.
+    /// `None` if it is blank. One that is half numbers is numeric, so that its other cells get named.
     fn of(grid: &Grid, index: usize) -> Option<Self> {
         let filled = || grid.rows.iter().map(|row| row.cell(index)).filter(|cell| !cell.is_empty()).take(1000);
         let title = grid.heading.as_ref().map(|row| row.cell(index)).filter(|title| !title.is_empty());
-        filled().next().map(|_| Self {
+        filled().next().or(title).map(|_| Self {
             index,
             name: title.map_or_else(|| format!("column {}", index + 1), String::from),
-            is_numeric: 2 * filled().filter(|cell| Decimal::either_reads(cell)).count() >= filled().count(),
+            is_numeric: 2 * filled().filter(|cell| Decimal::either_reads(cell)).count() >= filled().count().max(1),
         })
     }
 
@@ -132,6 +132,13 @@ impl Column {
     }
 }
 
+/// A whole number without the `.0` that pandas gives it; any other cell as it is.
+fn code(cell: &str) -> &str {
+    let is_whole =
+        |(whole, zeros): &(&str, &str)| whole.parse::<i32>().is_ok() && zeros.bytes().all(|digit| digit == b'0');
+    cell.split_once(['.', ',']).filter(is_whole).map_or(cell, |(whole, _)| whole)
+}
+
 fn find(columns: &[Column], name: &str) -> Result<usize> {
     let by_name = columns.iter().find(|column| column.name.to_lowercase() == name.trim().to_lowercase());
     let found = by_name.or_else(|| columns.iter().find(|column| name.parse() == Ok(column.index + 1)));
@@ -147,7 +154,7 @@ fn likely_label(grid: &Grid, columns: &[Column]) -> Option<usize> {
     let text = texts.min_by_key(|&(_, distinct)| (distinct == 1, distinct));
     let repeating = text.filter(|&(_, distinct)| (2..grid.rows.len()).contains(&distinct)).map(|(column, _)| column);
     let is_coded = |column: &&Column| {
-        let is_whole = grid.rows.iter().all(|row| row.cell(column.index).parse::<i32>().is_ok());
+        let is_whole = grid.rows.iter().all(|row| code(row.cell(column.index)).parse::<i32>().is_ok());
         is_whole && (2..=MOST_CODES.min(grid.rows.len() / 4)).contains(&cells(column).len())
     };
     let coded = || match Vec::from_iter(columns.iter().filter(is_coded).take(2))[..] {
