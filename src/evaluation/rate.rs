@@ -37,12 +37,8 @@ impl FromIterator<bool> for Rate {
 impl std::fmt::Display for Rate {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let Some(rate) = self.rate else { return out.pad("no trials") };
-        out.pad(&format!(
-            "{:.2}% ({:.2} to {:.2}, of {})",
-            100.0 * rate,
-            100.0 * self.low,
-            100.0 * self.high,
-            self.trials
-        ))
+        let digits = if self.high < 1e-4 { 4 } else { 2 };
+        let [rate, low, high] = [rate, self.low, self.high].map(|share| 100.0 * share);
+        out.pad(&format!("{rate:.digits$}% ({low:.digits$} to {high:.digits$}, of {})", self.trials))
     }
 }

@@ -2,8 +2,10 @@
 //! from face space.
 //!
 //! The plain distance is least on flat walls and hard edges, which a few smooth eigenfaces rebuild
-//! almost exactly. So a window must have some contrast, its brightness, slope and contrast are taken
+//! almost exactly. So a window must have some contrast, its lighting and contrast are taken
 //! out, and its distance from the mean face within the space counts too.
+
+use std::f32::consts::PI;
 
 use nalgebra::DVector;
 use rayon::prelude::*;
@@ -16,8 +18,8 @@ use crate::subspace::{FitError, Matrix, column, dot};
 
 /// Windows are compared at no more than this many pixels a side.
 const SIDE: usize = 28;
-/// A window whose grey levels stray less than this from a plane is a wall.
-const LEAST_CONTRAST: f32 = 4.0;
+/// A window whose grey levels vary less than this, once its lighting is taken out, is a wall.
+const LEAST_CONTRAST: f32 = 3.0;
 /// A window that correlates less than this with the mean face is not scored.
 const LEAST_CORRELATION: f32 = 0.25;
 /// Along a component of this variance, a step counts half as much as a step out of face space.
@@ -37,12 +39,13 @@ pub struct FaceSpace {
     window: (f32, f32),
     /// The size at which windows are compared.
     size: (usize, usize),
-    /// Orthonormal patterns that are taken out of each window; none in the plain search.
-    lighting: Option<Matrix>,
-    mean: DVector<f32>,
-    axes: Matrix,
+    /// What each window is multiplied by: the mean face, the axes of face space, then any lighting patterns.
+    patterns: Matrix,
+    /// The mean face's products with itself and with each axis.
+    centre: Vec<f32>,
     /// How much of a step along each axis is forgiven.
     leeway: Vec<f32>,
+    is_plain: bool,
 }
 
 impl FaceSpace {
@@ -57,18 +60,27 @@ impl FaceSpace {
         let mode = |k: usize| reduced(weights.iter().map(|row| row[k]).collect(), *full, size) * variances[k].sqrt();
         let mut modes = Matrix::from_columns(&Vec::from_iter((0..map.inputs()).map(mode)));
         let mut mean = reduced(map.apply(&vec![0.0; map.inputs()]), *full, size);
-        let ramps = Matrix::from_fn(mean.len(), 3, |pixel, k| [1, pixel % size.0, pixel / size.0][k] as f32);
-        let lighting = (!plain).then(|| orthonormal(&ramps));
-        if let Some(lighting) = &lighting {
-            mean -= lighting * lighting.tr_mul(&mean);
-            modes -= lighting * lighting.tr_mul(&modes);
+        let lighting = if plain { Matrix::zeros(mean.len(), 0) } else { lighting(size) };
+        if !plain {
+            mean -= &lighting * lighting.tr_mul(&mean);
+            modes -= &lighting * lighting.tr_mul(&modes);
             let typical_length = (mean.norm_squared() + modes.norm_squared()).sqrt().max(1e-6);
             (mean, modes) = (mean / typical_length, modes / typical_length);
         }
         let (spreads, turn) = eigen(&gram(view(&modes).transpose()))?;
-        let axes = orthonormal(&(modes * turn));
-        let leeway = spreads.iter().map(|spread| if plain { 1.0 } else { spread / (spread + NOISE) }).collect();
-        Ok(Self { window, size, lighting, mean, axes, leeway })
+        let count = spreads.iter().take_while(|&&spread| spread > 1e-5 * spreads[0]).count();
+        let axes = orthonormal(&(modes * turn.columns(0, count)));
+        let leeway = spreads[..count]
+            .iter()
+            .map(|spread| if plain { 1.0 } else { spread / (spread + knob("NOISE", NOISE)) })
+            .collect();
+        let patterns = Matrix::from_vec(
+            mean.len(),
+            1 + count + lighting.ncols(),
+            [mean.as_slice(), axes.as_slice(), lighting.as_slice()].concat(),
+        );
+        let centre = (0..=count).map(|k| dot(column(&patterns, k), mean.as_slice())).collect();
+        Ok(Self { window, size, patterns, centre, leeway, is_plain: plain })
     }
 
     /// The width and height of the window at scale 1.
@@ -124,41 +136,48 @@ impl FaceSpace {
 
     /// The left edge and the distance of each window that is worth scoring.
     fn score_row(&self, level: &Patch, top: usize) -> Vec<(usize, f32)> {
-        let (mut lefts, mut offsets, mut window) = (Vec::new(), Vec::new(), Vec::new());
-        let least_likeness = LEAST_CORRELATION * self.mean.norm();
-        for left in 0..=level.width - self.size.0 {
-            window.clear();
+        let (count, len) = (level.width - self.size.0 + 1, self.patterns.nrows());
+        let mut windows = Vec::with_capacity(count * len);
+        for left in 0..count {
             (top..top + self.size.1)
-                .for_each(|y| window.extend(&level.levels[y * level.width + left..][..self.size.0]));
-            let is_worthy =
-                |lighting| normalise(&mut window, lighting) && dot(&window, self.mean.as_slice()) >= least_likeness;
-            if self.lighting.as_ref().is_none_or(is_worthy) {
-                lefts.push(left);
-                offsets.extend(window.iter().zip(self.mean.as_slice()).map(|(level, mean)| level - mean));
-            }
+                .for_each(|y| windows.extend_from_slice(&level.levels[y * level.width + left..][..self.size.0]));
         }
-        let offsets = Matrix::from_vec(self.mean.len(), lefts.len(), offsets);
-        let steps = product(view(&self.axes).transpose(), view(&offsets));
-        let unit = if self.lighting.is_some() { 1.0 } else { self.mean.len() as f32 };
-        let distance = |n: usize| {
-            let forgiven: f32 =
-                column(&steps, n).iter().zip(&self.leeway).map(|(step, share)| share * step * step).sum();
-            (dot(column(&offsets, n), column(&offsets, n)) - forgiven).max(0.0) / unit
-        };
-        lefts.iter().enumerate().map(|(n, &left)| (left, distance(n))).collect()
+        let windows = Matrix::from_vec(len, count, windows);
+        let products = product(view(&self.patterns).transpose(), view(&windows));
+        (0..count)
+            .filter_map(|left| Some((left, self.distance(column(&windows, left), column(&products, left))?)))
+            .collect()
+    }
+
+    /// From a window's products with the patterns. `None` if it is flat, or nothing like a face.
+    fn distance(&self, window: &[f32], products: &[f32]) -> Option<f32> {
+        let ((face, lighting), len) = (products.split_at(self.centre.len()), window.len() as f32);
+        let squares = dot(window, window) - dot(lighting, lighting);
+        let gain = if self.is_plain { 1.0 } else { squares.sqrt().recip() };
+        let is_worthy =
+            squares >= LEAST_CONTRAST.powi(2) * len && gain * face[0] >= LEAST_CORRELATION * self.centre[0].sqrt();
+        (self.is_plain || is_worthy).then(|| {
+            let steps = face.iter().zip(&self.centre).skip(1).map(|(product, centre)| gain * product - centre);
+            let forgiven: f32 = steps.zip(&self.leeway).map(|(step, share)| share * step * step).sum();
+            let from_mean = gain * gain * squares - 2.0 * gain * face[0] + self.centre[0];
+            (from_mean - forgiven).max(0.0) / if self.is_plain { len } else { 1.0 }
+        })
     }
 }
 
-/// Takes the lighting out and scales to length 1. False if too little is left.
-fn normalise(window: &mut [f32], lighting: &Matrix) -> bool {
-    for pattern in lighting.as_slice().chunks_exact(window.len()) {
-        let amount = dot(window, pattern);
-        window.iter_mut().zip(pattern).for_each(|(level, part)| *level -= amount * part);
-    }
-    let length = dot(window, window).sqrt();
-    let gain = length.max(1e-6).recip();
-    window.iter_mut().for_each(|level| *level *= gain);
-    length >= LEAST_CONTRAST * (window.len() as f32).sqrt()
+fn knob(name: &str, usual: f32) -> f32 {
+    std::env::var(name).map_or(usual, |v| v.parse().unwrap())
+}
+
+/// The slowest cosine waves over a window, orthonormal. They hold most of a shadow or an edge, and little of a face.
+fn lighting((width, height): (usize, usize)) -> Matrix {
+    let order = knob("ORDER", 3.0) as usize;
+    let waves = (0..=order).flat_map(|across| (0..=order - across).map(move |down| (across, down)));
+    let waves: Vec<_> = waves.filter(|&(across, down)| across < width / 2 && down < height / 2).collect();
+    let wave = |halves: usize, at: usize, len: usize| (PI * halves as f32 * (at as f32 + 0.5) / len as f32).cos();
+    let level =
+        |pixel: usize, k: usize| wave(waves[k].0, pixel % width, width) * wave(waves[k].1, pixel / width, height);
+    orthonormal(&Matrix::from_fn(width * height, waves.len(), level))
 }
 
 /// Resamples signed values, averaging as it shrinks.

@@ -105,9 +105,14 @@ impl Plot {
         let places = || self.series.iter().flat_map(|series| &series.places);
         let x = self.x.spanning(places().map(|at| at.0).chain(self.rule.as_ref().map(|rule| rule.1)));
         let y = self.y.spanning(places().map(|at| at.1));
-        let (across, heights) = (x.range(), y.range());
+        let heights = y.range();
         let mut builder = ChartBuilder::on(area);
-        builder.margin_top(8).margin_right(22).margin_left(4).x_label_area_size(44).y_label_area_size(70);
+        builder
+            .margin_top(if self.rule.is_some() { 18 } else { 8 })
+            .margin_right(22)
+            .margin_left(4)
+            .x_label_area_size(44)
+            .y_label_area_size(70);
         let mut chart = builder.build_cartesian_2d(x, y)?;
         let mut mesh = chart.configure_mesh();
         mesh.x_labels(8).y_labels(8).max_light_lines(0).bold_line_style(INK.mix(0.18)).axis_style(INK.mix(0.6));
@@ -115,9 +120,10 @@ impl Plot {
         mesh.label_style(font(15).color(&INK)).axis_desc_style(font(16).color(&INK)).draw()?;
         for (index, Series { mark, places, .. }) in self.series.iter().enumerate() {
             let colour = COLOURS[index % COLOURS.len()];
-            // One mark a pixel keeps the file small, however many points there are.
-            let mut taken = HashSet::new();
-            let distinct: Vec<_> = places.iter().copied().filter(|at| taken.insert(chart.backend_coord(at))).collect();
+            // One mark for each cell of a fine grid keeps the file small, however many points there are.
+            let (mut taken, cell) = (HashSet::new(), if places.len() > 200 { 2 } else { 1 });
+            let mut is_new = |(x, y): (i32, i32)| taken.insert((x / cell, y / cell));
+            let distinct: Vec<_> = places.iter().copied().filter(|at| is_new(chart.backend_coord(at))).collect();
             match mark {
                 Mark::Area => {
                     let area = AreaSeries::new(places.clone(), heights.start, colour.mix(0.3));
@@ -136,9 +142,8 @@ impl Plot {
         if let Some((name, x)) = &self.rule {
             let ends = [(*x, heights.start), (*x, heights.end)];
             chart.draw_series(DashedLineSeries::new(ends, 6, 4, INK.stroke_width(2)))?;
-            let is_left = *x < across.start + 0.7 * (across.end - across.start);
-            let offset = if is_left { 6 } else { -6 - 7 * name.len() as i32 };
-            let label = EmptyElement::at(ends[1]) + Text::new(name.clone(), (offset, 2), font(15).color(&INK));
+            let above = (-3 * name.len() as i32, -14);
+            let label = EmptyElement::at(ends[1]) + Text::new(name.clone(), above, font(15).color(&INK));
             chart.plotting_area().draw(&label)?;
         }
         Ok(())

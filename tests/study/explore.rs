@@ -33,8 +33,9 @@ fn a_folder_gets_a_report_with_its_pictures() {
     let page = bench.text("out/index.html");
     assert_self_contained(&page);
     assert!(["good (30 pictures)", "new (3 pictures)", "Only 3, 4", "First 5"].iter().all(|part| page.contains(part)));
-    ["by-folder", "components", "walks", "reconstructions", "outliers"]
-        .map(|name| bench.image(&format!("out/{name}.png")));
+    for name in ["by-folder", "components", "walks", "reconstructions", "outliers"] {
+        bench.image(&format!("out/{name}.png"));
+    }
     for name in
         ["singular-values", "singular-values-log-log", "explained-variance", "scatter-raw", "scatter-standardised"]
     {
@@ -79,9 +80,8 @@ fn good_examples_alone_tell_a_faulty_part() {
 fn a_face_model_shows_its_blocks_and_modes() {
     let bench = Bench::new();
     bench.people("people", 0..4, 0..2);
-    bench.write("door.model", eigengate::model::BUILT_IN);
     for options in ["", " --pictures people"] {
-        bench.run(&format!("explore door.model --out out{options}"));
+        bench.run(&format!("explore built-in --out out{options}"));
         let page = bench.text("out/index.html");
         for part in
             ["Z-scored", "x derivative", "Landmark mesh", "Shape-free texture", "Shape mode 2", "Texture mode 2"]

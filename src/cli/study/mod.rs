@@ -9,6 +9,12 @@ mod sitting;
 mod spreadsheet;
 
 use std::path::Path;
+use std::sync::Arc;
+
+use crate::model::Model;
+
+/// Stands for the built-in model wherever a model file can.
+const BUILT_IN: &str = "built-in";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -25,6 +31,10 @@ pub fn run(command: Command) -> anyhow::Result<()> {
         Command::Explore(args) => explore::run(args),
         Command::Compress(args) => compress::run(args),
     }
+}
+
+fn load_model(path: &Path) -> anyhow::Result<Arc<Model>> {
+    super::files::model((path != BUILT_IN).then_some(path))
 }
 
 /// A report names its input without the folders above it, since reports get passed on.

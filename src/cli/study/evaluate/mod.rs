@@ -2,12 +2,12 @@ mod cast;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::sitting::{short_name, thumbnail};
+use super::{BUILT_IN, load_model};
 use crate::cli::files;
 use crate::cli::output::Format;
 use crate::gallery::Policy;
@@ -16,8 +16,6 @@ use crate::model::Model;
 use crate::model::training::Skipped;
 use crate::report::evaluation::{self, Evaluation, QUOTED_FMRS};
 use cast::Cast;
-
-const BUILT_IN: &str = "built-in";
 
 /// Measure how well models recognise the people in labelled pictures
 #[derive(clap::Args)]
@@ -67,8 +65,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let load = |path: &PathBuf| files::model((path != Path::new(BUILT_IN)).then_some(path));
-    let models: Vec<Arc<Model>> = args.model.iter().map(load).collect::<Result<_>>()?;
+    let models = args.model.iter().map(|path| load_model(path)).collect::<Result<Vec<_>>>()?;
     let cast = args.cast()?;
     let (rotation, rank) = (args.rotation(cast.members())?, args.rank.get());
     let (mut evaluations, mut figures) = (Vec::new(), Vec::new());

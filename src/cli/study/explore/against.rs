@@ -6,10 +6,9 @@ use anyhow::{Context, Result, ensure};
 use image::DynamicImage;
 
 use super::{Args, Explored, Input, folder, model};
-use crate::cli::files;
 use crate::cli::output::{Bar, name_skipped};
 use crate::cli::study::sitting::{Sitting, read_all, short_name, thorough, thumbnail};
-use crate::cli::study::title;
+use crate::cli::study::{load_model, title};
 use crate::model::Model;
 use crate::model::features::Sitter;
 use crate::model::sources::{self, Source};
@@ -24,7 +23,7 @@ pub(super) fn explore(args: &Args, reference: &Path) -> Result<Explored> {
     let new = folder::chosen_sources(args, &args.input)?;
     let heading = format!("{} against {}", title(&args.input), title(reference));
     if args.good.is_some() || Input::of(reference)? == Input::Model {
-        let model = files::model(Some(reference))?;
+        let model = load_model(reference)?;
         let good = args.good.as_ref().context(
             "a model does not record how well good pictures fit it; add --good DIR, such as its training pictures",
         )?;

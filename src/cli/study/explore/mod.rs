@@ -56,6 +56,9 @@ pub fn run(args: Args) -> Result<()> {
 
 impl Input {
     fn of(path: &Path) -> Result<Self> {
+        if path == super::BUILT_IN {
+            return Ok(Self::Model);
+        }
         if path.is_dir() {
             return Ok(Self::Pictures);
         }

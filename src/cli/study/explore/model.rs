@@ -9,9 +9,8 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::{Args, Explored, figures, folder};
-use crate::cli::files;
 use crate::cli::study::sitting::{Sitting, read_all, short_name, thorough};
-use crate::cli::study::title;
+use crate::cli::study::{load_model, title};
 use crate::face::Search;
 use crate::imaging::{Grey, Pyramid};
 use crate::model::Model;
@@ -35,7 +34,7 @@ struct Seen {
 }
 
 pub(super) fn explore(args: &Args) -> Result<Explored> {
-    let model = files::model(Some(&args.input))?;
+    let model = load_model(&args.input)?;
     let (modes, spectrum, training) = (Modes::of_model(&model), spectrum(&model), model.training());
     let choices = args.choices(modes.count())?;
     let headline = format!(

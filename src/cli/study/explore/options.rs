@@ -24,7 +24,7 @@ const MAX_LISTED: usize = 64;
   eigengate explore new-parts/ --against good-parts/ --out verdicts/
   eigengate explore cat.off --out cat-report/")]
 pub struct Args {
-    /// A model, a folder or list of any pictures, a CSV file, or an OFF, PLY or OBJ mesh
+    /// A model file or `built-in`, a folder or list of any pictures, a CSV file, or an OFF, PLY or OBJ mesh
     pub(super) input: PathBuf,
     /// A folder for index.html and its pictures, or a name that ends in .html
     #[arg(long, default_value = "report")]
