@@ -24,6 +24,8 @@ const LEAST_CONTRAST: f32 = 3.0;
 const LEAST_CORRELATION: f32 = 0.25;
 /// Along a component of this variance, a step counts half as much as a step out of face space.
 const NOISE: f32 = 0.02;
+/// Waves of up to this many half periods, across and down together, count as lighting.
+const LIGHTING_ORDER: usize = 5;
 /// Two finds that share this much of the smaller overlap.
 const OVERLAP: f32 = 0.2;
 
@@ -70,10 +72,8 @@ impl FaceSpace {
         let (spreads, turn) = eigen(&gram(view(&modes).transpose()))?;
         let count = spreads.iter().take_while(|&&spread| spread > 1e-5 * spreads[0]).count();
         let axes = orthonormal(&(modes * turn.columns(0, count)));
-        let leeway = spreads[..count]
-            .iter()
-            .map(|spread| if plain { 1.0 } else { spread / (spread + knob("NOISE", NOISE)) })
-            .collect();
+        let leeway =
+            spreads[..count].iter().map(|spread| if plain { 1.0 } else { spread / (spread + NOISE) }).collect();
         let patterns = Matrix::from_vec(
             mean.len(),
             1 + count + lighting.ncols(),
@@ -165,14 +165,9 @@ impl FaceSpace {
     }
 }
 
-fn knob(name: &str, usual: f32) -> f32 {
-    std::env::var(name).map_or(usual, |v| v.parse().unwrap())
-}
-
 /// The slowest cosine waves over a window, orthonormal. They hold most of a shadow or an edge, and little of a face.
 fn lighting((width, height): (usize, usize)) -> Matrix {
-    let order = knob("ORDER", 3.0) as usize;
-    let waves = (0..=order).flat_map(|across| (0..=order - across).map(move |down| (across, down)));
+    let waves = (0..=LIGHTING_ORDER).flat_map(|across| (0..=LIGHTING_ORDER - across).map(move |down| (across, down)));
     let waves: Vec<_> = waves.filter(|&(across, down)| across < width / 2 && down < height / 2).collect();
     let wave = |halves: usize, at: usize, len: usize| (PI * halves as f32 * (at as f32 + 0.5) / len as f32).cos();
     let level =

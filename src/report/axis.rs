@@ -75,6 +75,7 @@ impl Ranged for Span {
         let even = |range: Range<f64>| RangedCoordf64::from(range).key_points(most);
         let is_whole = |value: f64| (value - value.round()).abs() < 1e-6;
         let mut ticks: Vec<_> = match end - start {
+            _ if most == 0 => Vec::new(),
             _ if !self.axis.is_log => even(start..end),
             ..0.8 => even(10f64.powf(start)..10f64.powf(end)),
             ..2.5 => {

@@ -20,7 +20,8 @@ const BINS: usize = 50;
 pub struct Evaluation {
     pub name: String,
     pub closed: ClosedSet,
-    pub open: OpenSet,
+    /// `None` for a distance that no door uses.
+    pub open: Option<OpenSet>,
 }
 
 /// The headline rates, with a column for each model. `rank` is the n of rank-n.
@@ -38,13 +39,15 @@ pub fn summary(evaluations: &[Evaluation], rank: usize) -> Table {
             row(&format!("FNMR at {}% FMR", rounded(100.0 * fmr, 1)), &|one| misses(one).unwrap_or_default());
         }
     }
-    row("At a door: people enrolled", &|one| format!("{} at a time", one.open.gallery_size));
-    row("Enrolments refused", &|one| one.open.refused.to_string());
-    row("Verify turns away (FNMR)", &|one| one.open.fnmr.to_string());
-    row("Verify lets a stranger in (FMR)", &|one| one.open.fmr.to_string());
-    row("Identify misses (FNIR)", &|one| one.open.fnir.to_string());
-    row("Identify names a stranger (FPIR)", &|one| one.open.fpir.to_string());
-    row("Identify gives a wrong name", &|one| one.open.wrong.to_string());
+    let mut door =
+        |name: &str, cell: fn(&OpenSet) -> String| row(name, &|one| one.open.as_ref().map(cell).unwrap_or_default());
+    door("At a door: people enrolled", |open| format!("{} at a time", open.gallery_size));
+    door("Enrolments refused", |open| open.refused.to_string());
+    door("Verify turns away (FNMR)", |open| open.fnmr.to_string());
+    door("Verify lets a stranger in (FMR)", |open| open.fmr.to_string());
+    door("Identify misses (FNIR)", |open| open.fnir.to_string());
+    door("Identify names a stranger (FPIR)", |open| open.fpir.to_string());
+    door("Identify gives a wrong name", |open| open.wrong.to_string());
     table
 }
 
@@ -68,6 +71,10 @@ impl Evaluation {
         table
     }
 
+    fn threshold(&self) -> Option<f32> {
+        self.open.as_ref()?.threshold
+    }
+
     fn distances(&self) -> Plot {
         let scores = &self.closed.scores;
         let bin_width = scores.sweep(1).last().map_or(1.0, |most| most.threshold).max(1e-12) / BINS as f32;
@@ -78,7 +85,7 @@ impl Evaluation {
             counts
         };
         let [same_subject, different_subjects] = [scores.genuine(), scores.impostor()].map(count);
-        super::gallery::plot(&Histogram { bin_width, same_subject, different_subjects }, self.open.threshold)
+        super::gallery::plot(&Histogram { bin_width, same_subject, different_subjects }, self.threshold())
     }
 
     fn errors(&self) -> Plot {
@@ -87,7 +94,7 @@ impl Evaluation {
         Plot::new("Errors against the threshold", Axis::new("Threshold"), share("Error rate"))
             .with("FNMR", Mark::Line, curve(|point| point.fnmr))
             .with("FMR", Mark::Line, curve(|point| point.fmr))
-            .ruled("threshold", self.open.threshold.map(f64::from))
+            .ruled("threshold", self.threshold().map(f64::from))
     }
 }
 
@@ -104,7 +111,7 @@ pub fn page(
                 The DET curve ends where nobody is turned away.";
     let [components, ranks, roc, det] = curves(evaluations);
     page.section("Accuracy", note).plots([components, ranks]).plots([roc, det]);
-    for (model, one) in evaluations.iter().enumerate() {
+    for (model, one) in evaluations.iter().filter(|one| one.open.is_some()).enumerate() {
         let note = "Each comparison gets a threshold of its own; the dashed line is their median.";
         page.section(format!("Distances: {}", one.name), note).plots([one.distances(), one.errors()]);
         let tile = |part: &str, shot: usize, mse: Option<f32>| {

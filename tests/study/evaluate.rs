@@ -73,6 +73,22 @@ fn a_probe_without_a_face_counts_against_the_model() {
 }
 
 #[test]
+fn range_scans_are_evaluated_and_explored() {
+    let bench = Bench::new();
+    for (person, shot) in (0..14).flat_map(|person| [0, 1].map(|shot| (person, shot))) {
+        let folder = if person < 12 { "known" } else { "new" };
+        bench.write(&format!("{folder}/p{person}/{shot}.png"), eigengate::surface::drawn::scan(person, shot, 0.0));
+    }
+    bench.run("train known --recipe depth --out depth.model");
+    let result = bench.json("evaluate new --model depth.model --gmds --report r.html");
+    assert_eq!([0, 1].map(|n| counts(&result["models"][n]["rank_1"])), [[2, 2]; 2]);
+    assert_eq!(result["models"][1]["model"], "GMDS");
+    bench.run("explore depth.model --pictures new");
+    bench.run("explore new --against depth.model --good known");
+    bench.refuses("evaluate new --gmds", "needs a --model of the depth recipe");
+}
+
+#[test]
 fn bad_requests_name_their_cause() {
     let bench = flat_people();
     bench.flat("others/z.png", 4, 0);

@@ -95,7 +95,7 @@ impl Args {
     fn classic(&self, path: &Path, file: &[u8]) -> Result<Vec<(Bounds, f32)>> {
         let (model, count) = (files::model(Some(path))?, self.count.map_or(1, usize::from));
         ensure!(
-            !model.recipe().needs_landmarks(),
+            !model.recipe().needs_landmarks() && !model.recipe().takes_scans(),
             "the classic search needs a model of pixels, such as textbook, and {} is {}; leave out --model to use the built-in finder",
             path.display(),
             model.recipe().name

@@ -30,92 +30,94 @@ pub struct Mistake {
 impl ClosedSet {
     /// `None` unless some probe is of an enrolled person, and some comparison is of two people.
     pub fn run(model: &Model, shots: &[Shot]) -> Option<Self> {
-        let (members, all) = (members(shots), Space::new(model, shots, model.dimensions()));
-        let is_member = |probe: &usize| members.binary_search(&shots[*probe].person).is_ok();
-        let probes: Vec<_> = (0..shots.len()).filter(|&n| shots[n].role == Role::Probe).collect();
-        let rows: Vec<_> = probes.par_iter().map(|&probe| all.distances(probe)).collect();
-        let (mut genuine, mut impostor, mut places, mut mistakes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (probe, row) in probes.iter().zip(rows) {
-            let own = shots[*probe].person;
+        let mut set = Self::by(shots, mse_at(model, shots, model.dimensions()))?;
+        let lineup = Lineup::of(shots);
+        let accuracy = |count: usize| {
+            let mse = mse_at(model, shots, count);
+            let place = |&probe: &usize| rank_of(&lineup.nearest(probe, &mse).0, shots[probe].person);
+            let returning = lineup.probes.par_iter().filter(|&&probe| lineup.is_member(probe));
+            Ranks::from_iter(Vec::from_par_iter(returning.map(place))).within(1)
+        };
+        let counts = ladder(model.dimensions()).into_iter();
+        let accuracy = |count| if count == model.dimensions() { set.ranks.within(1) } else { accuracy(count) };
+        set.by_components = counts.map(|count| (count, accuracy(count))).collect();
+        Some(set)
+    }
+
+    /// By any distance from a probe to a sample, which is asked for once a pair. It has no components.
+    pub fn by(shots: &[Shot], distance: impl Fn(usize, usize) -> Option<f32> + Sync) -> Option<Self> {
+        let lineup = Lineup::of(shots);
+        let measure = |&probe: &usize| {
+            let ((mut row, samples), own) = (lineup.nearest(probe, &distance), shots[probe].person);
+            let (place, right_mse) = (rank_of(&row, own), std::mem::replace(&mut row[own], f32::INFINITY));
+            let rival = (0..row.len()).min_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap_or(own);
+            let mistake =
+                Mistake { probe, wrong: samples[rival], wrong_mse: row[rival], right: samples[own], right_mse };
             // A comparison that could not be made is no evidence that strangers are kept out.
-            impostor.extend(
-                row.iter().enumerate().filter(|&(person, mse)| person != own && mse.is_finite()).map(|at| at.1),
-            );
-            if is_member(probe) {
-                let place = rank_of(&row, own);
-                genuine.push(row[own]);
-                places.push(place);
-                mistakes.extend((place > 1).then(|| all.mistake(*probe)).flatten());
-            }
-        }
+            row.retain(|mse| mse.is_finite());
+            (lineup.is_member(probe).then_some((place, mistake)), row)
+        };
+        let (returning, rows): (Vec<_>, Vec<_>) = lineup.probes.par_iter().map(measure).unzip();
+        let returning = || returning.iter().flatten();
+        let is_mistaken = |(place, mistake): &&(usize, Mistake)| *place > 1 && mistake.right_mse.is_finite();
+        let mut mistakes: Vec<_> = returning().filter(is_mistaken).map(|&(_, mistake)| mistake).collect();
         let badness = |mistake: &Mistake| mistake.right_mse / mistake.wrong_mse.max(f32::MIN_POSITIVE);
         mistakes.sort_by(|a, b| badness(b).total_cmp(&badness(a)));
-        let (scores, ranks) = (Scores::new(genuine, impostor)?, Ranks::from_iter(places));
-        let returning: Vec<_> = probes.into_iter().filter(is_member).collect();
-        let accuracy = |count: usize| {
-            if count == model.dimensions() {
-                return ranks.within(1);
-            }
-            let space = Space::new(model, shots, count);
-            let places: Vec<_> =
-                returning.par_iter().map(|&probe| rank_of(&space.distances(probe), shots[probe].person)).collect();
-            Ranks::from_iter(places).within(1)
-        };
-        let by_components = ladder(model.dimensions()).into_iter().map(|count| (count, accuracy(count))).collect();
-        let subjects = members.len() + shots.iter().filter(|shot| shot.role == Role::Crowd).count();
-        Some(Self { subjects, ranks, by_components, scores, mistakes })
+        Some(Self {
+            subjects: lineup.members.len() + shots.iter().filter(|shot| shot.role == Role::Crowd).count(),
+            ranks: returning().map(|&(place, _)| place).collect(),
+            by_components: Vec::new(),
+            scores: Scores::new(
+                returning().map(|(_, own)| own.right_mse).collect(),
+                rows.into_iter().flatten().collect(),
+            )?,
+            mistakes,
+        })
     }
 }
 
-/// The shots' leading coefficients, at unit length again if the model's are.
-struct Space<'a> {
+/// Who is enrolled and who is presented, as places among the shots.
+struct Lineup<'a> {
     shots: &'a [Shot],
-    vectors: Vec<Option<Vec<f32>>>,
     enrolled: Vec<usize>,
+    probes: Vec<usize>,
+    members: Vec<usize>,
     people: usize,
 }
 
-impl<'a> Space<'a> {
-    fn new(model: &Model, shots: &'a [Shot], count: usize) -> Self {
-        let leading = |shot: &Shot| {
-            let mut vector = shot.embedding.as_ref()?.coefficients[..count].to_vec();
-            if model.recipe().unit_length {
-                to_unit_length(&mut vector);
+impl<'a> Lineup<'a> {
+    fn of(shots: &'a [Shot]) -> Self {
+        let (probes, enrolled) = (0..shots.len()).partition(|&n| shots[n].role == Role::Probe);
+        let people = shots.iter().map(|shot| shot.person + 1).max().unwrap_or(0);
+        Self { shots, enrolled, probes, members: members(shots), people }
+    }
+
+    fn is_member(&self, probe: usize) -> bool {
+        self.members.binary_search(&self.shots[probe].person).is_ok()
+    }
+
+    /// The distance to each person's nearest sample, infinite if there is none, and which sample that is.
+    fn nearest(&self, probe: usize, distance: &impl Fn(usize, usize) -> Option<f32>) -> (Vec<f32>, Vec<usize>) {
+        let (mut row, mut samples) = (vec![f32::INFINITY; self.people], vec![0; self.people]);
+        for &sample in &self.enrolled {
+            let person = self.shots[sample].person;
+            if let Some(nearer) = distance(probe, sample).filter(|&distance| distance < row[person]) {
+                (row[person], samples[person]) = (nearer, sample);
             }
-            Some(vector)
-        };
-        Self {
-            shots,
-            vectors: shots.iter().map(leading).collect(),
-            enrolled: (0..shots.len()).filter(|&n| shots[n].role != Role::Probe).collect(),
-            people: shots.iter().map(|shot| shot.person + 1).max().unwrap_or(0),
         }
+        (row, samples)
     }
+}
 
-    /// Each enrolled picture that has a face, with its `mse`.
-    fn samples(&self, probe: usize) -> impl Iterator<Item = (usize, f32)> {
-        let mse = move |sample: usize| {
-            Some(mean_squared_error(self.vectors[probe].as_ref()?, self.vectors[sample].as_ref()?))
-        };
-        self.enrolled.iter().filter_map(move |&sample| Some((sample, mse(sample)?)))
-    }
-
-    /// To each person's nearest sample.
-    fn distances(&self, probe: usize) -> Vec<f32> {
-        let mut row = vec![f32::INFINITY; self.people];
-        for (sample, mse) in self.samples(probe) {
-            let nearest = &mut row[self.shots[sample].person];
-            *nearest = nearest.min(mse);
+/// The `mse` of two shots' leading coefficients, at unit length again if the model's are.
+fn mse_at(model: &Model, shots: &[Shot], count: usize) -> impl Fn(usize, usize) -> Option<f32> {
+    let leading = |shot: &Shot| {
+        let mut vector = shot.embedding.as_ref()?.coefficients[..count].to_vec();
+        if model.recipe().unit_length {
+            to_unit_length(&mut vector);
         }
-        row
-    }
-
-    fn mistake(&self, probe: usize) -> Option<Mistake> {
-        let nearest = |is_own: bool| {
-            let kind = |&(sample, _): &(usize, f32)| (self.shots[sample].person == self.shots[probe].person) == is_own;
-            self.samples(probe).filter(kind).min_by(|a, b| a.1.total_cmp(&b.1))
-        };
-        let ((wrong, wrong_mse), (right, right_mse)) = (nearest(false)?, nearest(true)?);
-        Some(Mistake { probe, wrong, wrong_mse, right, right_mse })
-    }
+        Some(vector)
+    };
+    let vectors: Vec<_> = shots.iter().map(leading).collect();
+    move |a, b| Some(mean_squared_error(vectors[a].as_ref()?, vectors[b].as_ref()?))
 }

@@ -1,4 +1,5 @@
 mod cast;
+mod gmds;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,9 @@ use crate::model::Model;
 use crate::model::training::Skipped;
 use crate::report::evaluation::{self, Evaluation, QUOTED_FMRS};
 use cast::Cast;
+
+const NO_COMPARISON: &str =
+    "nothing could be compared: faces of two people or more are needed; for tight crops, add --cropped";
 
 /// Measure how well models recognise the people in labelled pictures
 #[derive(clap::Args)]
@@ -57,6 +61,9 @@ pub struct Args {
     /// One mse for everybody, in place of the door's calibration
     #[arg(long, value_name = "MSE", conflicts_with = "false_match_rate")]
     threshold: Option<f32>,
+    /// Also compare range scans by generalised MDS, which is slow
+    #[arg(long)]
+    gmds: bool,
     /// Write an HTML report with plots and the worst mistakes
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -68,15 +75,23 @@ pub fn run(args: Args) -> Result<()> {
     let models = args.model.iter().map(|path| load_model(path)).collect::<Result<Vec<_>>>()?;
     let cast = args.cast()?;
     let (rotation, rank) = (args.rotation(cast.members())?, args.rank.get());
+    let first_for_scans = models.iter().position(|model| model.recipe().takes_scans());
+    if args.gmds {
+        ensure!(first_for_scans.is_some(), "--gmds compares range scans, so it needs a --model of the depth recipe");
+        gmds::check_size(&cast)?;
+    }
     let (mut evaluations, mut figures) = (Vec::new(), Vec::new());
-    for (path, model) in args.model.iter().zip(&models) {
+    for (number, (path, model)) in args.model.iter().zip(&models).enumerate() {
         let (shots, skipped) = cast.shots(model, args.cropped);
-        let closed = ClosedSet::run(model, &shots).context(
-            "nothing could be compared: faces of two people or more are needed; for tight crops, add --cropped",
-        )?;
-        let evaluation = Evaluation { name: args.name(path), closed, open: OpenSet::run(model, &shots, rotation) };
-        figures.push(figures_of(&evaluation, model, rank, &skipped));
-        evaluations.push(evaluation);
+        let (name, open) = (args.name(path), Some(OpenSet::run(model, &shots, rotation)));
+        let mut results =
+            vec![Evaluation { name, closed: ClosedSet::run(model, &shots).context(NO_COMPARISON)?, open }];
+        if args.gmds && Some(number) == first_for_scans {
+            let closed = gmds::run(model, &cast, &shots, args.cropped).context(NO_COMPARISON)?;
+            results.push(Evaluation { name: "GMDS".into(), closed, open: None });
+        }
+        figures.extend(results.iter().map(|one| figures_of(one, model, rank, &skipped)));
+        evaluations.extend(results);
     }
     let (people, [samples, probes, crowd]) =
         (cast.members(), [Role::Sample, Role::Probe, Role::Crowd].map(|role| cast.count(role)));
@@ -92,7 +107,7 @@ pub fn run(args: Args) -> Result<()> {
     let result = json!({ "people": people, "samples": samples, "probes": probes, "crowd": crowd, "models": figures });
     args.format.print(&result, |_| {
         let mut paragraphs = vec![vec![headline], evaluation::summary(&evaluations, rank).lines()];
-        for one in &evaluations {
+        for one in evaluations.iter().filter(|one| one.open.is_some()) {
             paragraphs.extend([[vec![one.name.clone()], one.components().lines()].concat(), one.sweep(15).lines()]);
         }
         paragraphs.join(&String::new())

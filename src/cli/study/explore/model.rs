@@ -112,7 +112,7 @@ fn add_pictures(
     Ok(())
 }
 
-/// `None` if a whole picture is not of a face.
+/// `None` unless it is a photo of a face.
 fn blocks(model: &Model, name: String, sitter: Sitter) -> Option<Blocks> {
     match sitter {
         Sitter::Fitted(picture, shape) => Some(Blocks::of(name, picture, shape)),
@@ -120,6 +120,7 @@ fn blocks(model: &Model, name: String, sitter: Sitter) -> Option<Blocks> {
             let picture = Pyramid::new(grey.clone());
             Some(Blocks::of(name, &picture, &model.finder().find(&picture, Search::Cropped).pop()?.shape))
         }
+        _ => None,
     }
 }
 
@@ -131,6 +132,7 @@ fn imagined(model: &Model) -> Vec<Blocks> {
         let grey = report::model::face_at(model, &Vec::from_iter(model.likeness().variances.iter().map(draw)));
         blocks(model, String::new(), Sitter::Whole(&grey.resized(2 * grey.width(), 2 * grey.height())))
     };
-    let faces: Vec<_> = (0..MODELLED_FACES).into_par_iter().filter_map(face).collect();
+    let faces: Vec<_> =
+        (0..MODELLED_FACES).into_par_iter().filter(|_| !model.recipe().takes_scans()).filter_map(face).collect();
     if faces.len() >= MODELLED_FACES / 2 { faces } else { Vec::new() }
 }
