@@ -20,7 +20,7 @@ pub fn picture(scan: &Scan) -> Picture {
 pub fn face(head: &Head) -> Face {
     let carried = Shape::mean().0.map(|at| head.carry(FACE_WIDTH * at.x, FACE_WIDTH * (at.y - NOSE_LEVEL)));
     // `Quality::flaw` asks odds of 3 of a probe and 6 to enroll: 55% and 80% of the face in view.
-    let odds = (75.0 * (head.likeness - 0.14)).min(12.0 * (head.seen - 0.3));
+    let odds = (100.0 * (head.likeness - 0.135)).min(12.0 * (head.seen - 0.3));
     Face { shape: Shape(carried.map(|point| head.scan.lens().project(&point))), odds }
 }
 
@@ -36,5 +36,5 @@ pub fn quality(head: &Head, picture: &Picture, face: &Face) -> Quality {
 
 /// What is missing is filled in from one model of faces, so two partial faces are a little more alike.
 pub fn doubt(head: &Head) -> f32 {
-    0.2 * (WHOLE - head.seen).max(0.0)
+    0.5 * (WHOLE - head.seen).max(0.0)
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::grid::{CELLS, FACE};
 use super::unroll::Unrolled;
 use super::{Head, Relief, Template};
-use crate::subspace::{FitError, Partial, columns};
+use crate::subspace::{FitError, Linear, Partial, Ridge, columns};
 
 const COMPONENTS: usize = 100;
 /// In millimetres. Neighbouring cells err together, so this is more than any one of them does.
@@ -28,6 +28,8 @@ pub struct Atlas {
     radii: Vec<f32>,
     /// Of the offsets from those, over the cells of the face.
     variation: Partial,
+    /// From a head's turn to the offsets that any face shows at it: a camera misreads slanted skin.
+    slant: Linear,
     #[serde(skip)]
     template: OnceLock<Template>,
 }
@@ -47,7 +49,8 @@ impl Atlas {
         for _ in 0..ROUNDS {
             variation = fit(seen.par_iter().map(|face| complete(&variation, face, 1)).collect())?;
         }
-        Ok((Self { radii: template.radii.clone(), variation, template: template.into() }, heads))
+        let slant = slant(&variation, &seen)?;
+        Ok((Self { radii: template.radii.clone(), variation, slant, template: template.into() }, heads))
     }
 
     /// Whether a head is surely enough a face, well aligned, to learn from.
@@ -59,6 +62,8 @@ impl Atlas {
         self.radii.len() == CELLS
             && self.radii.iter().all(|radius| (1.0..300.0).contains(radius))
             && self.variation.takes(FACE.len())
+            && self.slant.takes(terms((0.0, 0.0)).len())
+            && self.slant.outputs() == FACE.len()
     }
 
     pub fn template(&self) -> &Template {
@@ -69,9 +74,10 @@ impl Atlas {
     pub fn relief(&self, head: &Head) -> Relief {
         let seen = Unrolled::of(head, self.template());
         let (mut radii, mut offsets) = (self.radii.clone(), vec![0.0; CELLS]);
-        for ((&cell, offset), mean) in FACE.iter().zip(complete(&self.variation, &seen, 2)).zip(self.variation.mean()) {
-            radii[cell] += offset;
-            offsets[cell] = offset - mean;
+        let usual = self.slant.apply(&terms(seen.turn));
+        for ((&cell, offset), usual) in FACE.iter().zip(complete(&self.variation, &seen, 2)).zip(usual) {
+            offsets[cell] = offset - usual;
+            radii[cell] += offsets[cell];
         }
         Relief { radii, offsets, is_seen: seen.weights.iter().map(|&weight| weight > HALF_TRUSTED).collect() }
     }
@@ -91,6 +97,22 @@ fn mean_face(heads: &[&Head], start: &Template) -> Template {
         (start.radii[cell] + sum / (faces.iter().map(|face| face.weights[cell]).sum::<f32>() + 2.0)).max(20.0)
     };
     Template::new((0..CELLS).map(radius).collect())
+}
+
+fn slant(variation: &Partial, faces: &[Unrolled]) -> Result<Linear, FitError> {
+    let completed = |face: &Unrolled| (terms(face.turn), complete(variation, face, 2));
+    let (mut turns, mut offsets): (Vec<_>, Vec<_>) = faces.par_iter().map(completed).unzip();
+    // The mean face at every turn keeps a few scans' own features from being put down to their turns.
+    turns.extend((0..25).map(|n| terms((20.0 * (n % 5 - 2) as f32, 12.0 * (n / 5 - 2) as f32))));
+    offsets.resize(turns.len(), variation.mean().to_vec());
+    let mut ridge = Ridge::new(turns[0].len(), FACE.len());
+    ridge.add(columns(&turns), &columns(&offsets));
+    ridge.solve(1e-3)
+}
+
+fn terms((yaw, pitch): (f32, f32)) -> [f32; 6] {
+    let (yaw, pitch) = ((yaw / 40.0).clamp(-1.8, 1.8), (pitch / 25.0).clamp(-1.8, 1.8));
+    [yaw, pitch, yaw * yaw, pitch * pitch, yaw * pitch, yaw.powi(3)]
 }
 
 /// The readings where they are good, and the fitted face elsewhere. Each pass after the first

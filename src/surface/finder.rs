@@ -8,7 +8,7 @@ use super::template::Fit;
 use super::{Point3, Pose, Scan, Template, grid};
 
 /// The likeness that the best fit needs to count as a face, and that any other needs.
-const FACE: f32 = 0.17;
+const FACE: f32 = 0.15;
 const SECOND_FACE: f32 = 0.27;
 /// Noses are looked for between these depths.
 const RANGE: std::ops::Range<f32> = 200.0..3000.0;

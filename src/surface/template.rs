@@ -2,13 +2,15 @@
 
 use std::sync::LazyLock;
 
-use nalgebra::{Matrix6, Rotation3, Vector3, Vector6};
+use nalgebra::{Matrix3, Matrix6, Rotation3, Vector3, Vector6};
 
 use super::grid::{self, CELLS, WIDTH};
 use super::{Point3, Pose, Scan};
 
 /// A surface whose cosine with the line of sight is under this gives no useful reading.
 pub(super) const GRAZING: f32 = 0.15;
+/// Normals that vary less than this are those of a smooth surface, whose ripples mean nothing.
+const SMOOTH: f32 = 0.01;
 /// Places about a face where there is only air, each with its mirror image. A shoulder or a
 /// hairstyle that passes for a face seldom has them free.
 #[rustfmt::skip]
@@ -103,21 +105,21 @@ impl Probes {
         (is_upright && pose.rotation[(2, 2)] > -0.1 && pose.translation.z > 200.0).then_some(pose)
     }
 
-    /// Any egg lies close to a face, so closeness is multiplied by how well the scan's slopes
-    /// correlate with the template's features.
+    /// Any egg lies close to a face, so closeness is multiplied by the correlation of the scan's normals
+    /// with the template's, less what a blunt head explains of both. A plane or a ball has none.
     fn judge(&self, scan: &Scan, pose: Pose) -> Fit {
-        let [mut visible, mut seen, mut close, mut expected, mut found, mut shared] = [1e-6; 6];
+        let [mut visible, mut seen, mut close] = [1e-6; 3];
+        let (mut sums, mut products) = (Matrix3::zeros(), Matrix3::zeros());
         for (probe, at, facing) in self.visible(pose) {
-            let ((x, y), weight, feature) = (scan.pixel_of(&at), trust(facing), probe.normal - probe.blunt);
+            let ((x, y), weight) = (scan.pixel_of(&at), trust(facing));
             visible += weight;
             let Some(gap) = scan.depth(x, y).map(|depth| depth - at.z).filter(|gap| gap.abs() < 25.0) else { continue };
             let Some(normal) = scan.normal(x, y) else { continue };
-            let detail = pose.inverse_transform_vector(&normal) - probe.blunt;
+            let normals = Matrix3::from_columns(&[probe.normal, pose.inverse_transform_vector(&normal), probe.blunt]);
             seen += weight;
             close += weight / (1.0 + (gap * facing / 5.0).powi(2));
-            expected += weight * feature.norm_squared();
-            found += weight * detail.norm_squared();
-            shared += weight * detail.dot(&feature);
+            sums += normals * weight;
+            products += normals.transpose() * normals * weight;
         }
         let is_taken = |at: &Point3| {
             let (x, y) = scan.pixel_of(at);
@@ -127,7 +129,9 @@ impl Probes {
         let crowding = 0.9f32.powi(air.map(|at| pose * Point3::from(at)).filter(is_taken).count() as i32);
         // A view that is judged on few probes fits by chance more easily.
         let extent = (seen / (trust(1.0) * self.0.len() as f32)).powf(0.6);
-        let correlation = (shared / (expected * found).sqrt()).max(0.0);
+        let spread = (products - sums.transpose() * sums / seen) / seen;
+        let rest = |a: usize, b: usize| spread[(a, b)] - spread[(a, 2)] * spread[(b, 2)] / (spread[(2, 2)] + 1e-6);
+        let correlation = (rest(0, 1) / ((rest(0, 0) + SMOOTH) * (rest(1, 1) + SMOOTH)).sqrt()).max(0.0);
         Fit { pose, likeness: close / seen * correlation * crowding * extent, seen: seen / visible }
     }
 

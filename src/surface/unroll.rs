@@ -9,12 +9,14 @@ const MOST_OFFSET: f32 = 28.0;
 /// The grid lies within this distance of the head's centre.
 const REACH: f32 = 150.0;
 
-/// For each cell of the grid; both are 0 where nothing was seen.
+/// A value for each cell of the grid, which is 0 where nothing was seen.
 pub struct Unrolled {
     /// Outward from the template, in millimetres.
     pub offsets: Vec<f32>,
     /// Up to 1, for a surface that squarely faces the camera.
     pub weights: Vec<f32>,
+    /// As [`Head::turn`] gives it.
+    pub turn: (f32, f32),
 }
 
 impl Unrolled {
@@ -28,7 +30,7 @@ impl Unrolled {
             (20.0..REACH).contains(&place.z).then_some((point, place))
         };
         let corners: Vec<_> = rows.clone().flat_map(|y| columns.clone().map(move |x| corner(x, y))).collect();
-        let mut unrolled = Self { offsets: vec![0.0; CELLS], weights: vec![0.0; CELLS] };
+        let mut unrolled = Self { offsets: vec![0.0; CELLS], weights: vec![0.0; CELLS], turn: head.turn() };
         for triangle in grid_triangles(columns.len(), rows.len()) {
             let [Some(a), Some(b), Some(c)] = triangle.map(|n| corners[n]) else { continue };
             let facing = (b.0 - a.0).cross(&(c.0 - a.0)).normalize().dot(&a.0.coords.normalize());
@@ -41,7 +43,7 @@ impl Unrolled {
 
     pub fn mirrored(&self) -> Self {
         let flip = |values: &[f32]| (0..CELLS).map(|cell| values[grid::mirror_of(cell)]).collect();
-        Self { offsets: flip(&self.offsets), weights: flip(&self.weights) }
+        Self { offsets: flip(&self.offsets), weights: flip(&self.weights), turn: (-self.turn.0, self.turn.1) }
     }
 
     /// Where triangles overlap, the one nearest the template wins.

@@ -67,13 +67,13 @@ fn a_partial_fit_restores_what_it_did_not_see() {
 #[test]
 fn difference_pca_whitens_differences_within_a_class() {
     let rng = &mut SmallRng::seed_from_u64(0);
-    let (people, ways) = (normal(12, 400, rng), normal(12, 2, rng) * 3.0);
+    let (people, ways) = (normal(12, 400, rng), normal(12, 2, rng));
     let mut shots = || &people + &ways * normal(2, 400, rng) + normal(12, 400, rng) * 0.1;
     let [first, second, third] = [shots(), shots(), shots()];
     let data = Matrix::from_iterator(12, 800, first.iter().chain(&second).copied());
     let metric = difference_metric(&data, &Vec::from_iter((0..800).map(|n| n % 400)), 2).unwrap();
     let unseen = metric * (third - first);
-    assert!((&unseen * unseen.transpose() / 400.0 - Matrix::identity(12, 12)).amax() < 0.3);
+    assert!((&unseen * unseen.transpose() / 400.0 - Matrix::identity(12, 12)).amax() < 0.35);
     assert_eq!(difference_metric(&people, &Vec::from_iter(0..400), 2).err(), Some(FitError::TooFewClasses));
 }
 

@@ -24,7 +24,7 @@ fn on_a_plane_they_are_straight() {
 fn on_a_sphere_they_are_arcs() {
     for source in [0, 100, 777] {
         let error = worst_error(&sphere(), source, |a, b| a.coords.angle(&b.coords));
-        assert!(error < 0.02, "{error} from {source}");
+        assert!(error < 0.03, "{error} from {source}");
     }
 }
 

@@ -66,7 +66,7 @@ fn every_block_and_method_tells_people_apart() {
     let blocks = [Depth, SlopeX, SlopeY, Curvature, Distances, Geodesics, Canonical].map(alone);
     let methods = [Recipe { robust: true, ..depth.clone() }, Recipe { fisher: None, differences: Some(20), ..depth }];
     for recipe in blocks.into_iter().chain(methods) {
-        let project = aligned.rehearse(recipe.clone(), MODEL.finder()).unwrap();
+        let project = aligned.projection(recipe.clone(), MODEL.finder()).unwrap();
         let vectors: Vec<_> = pairs.iter().map(|pair| pair.each_ref().map(&project)).collect();
         let gap = |a: usize, b: usize| mean_squared_error(&vectors[a][0], &vectors[b][1]);
         let right = (0..8).filter(|&b| (0..8).all(|a| gap(a, b) >= gap(b, b))).count();

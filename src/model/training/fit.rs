@@ -16,7 +16,6 @@ use crate::subspace::{
     Fisher, FisherOptions, FitError, Keep, Linear, Matrix, Pca, PcaOptions, Ridge, Robust, column, columns,
     difference_metric, dot, to_unit_length,
 };
-use crate::surface::Atlas;
 
 const PART_SHRINKAGE: f32 = 0.3;
 /// Each alteration is tried on at most this many faces.
@@ -39,24 +38,11 @@ const ALTERATIONS: [(Alteration, f32); 9] = [
 
 pub(super) struct Fitted {
     pub projector: Projector,
-    pub atlas: Option<Atlas>,
+
     /// Of each portrait.
     pub coefficients: Vec<Vec<f32>>,
     /// Each portrait's squared distance from the mean.
     pub residuals: Vec<f32>,
-}
-
-impl Fitted {
-    /// Of someone left out of the fit. `None` for a scan that is probably misaligned: those resemble
-    /// each other, and the quality gate keeps most from a decision.
-    pub fn coefficients_of(&self, recipe: &Recipe, portrait: &Portrait) -> Option<Vec<f32>> {
-        let embed = |sitter: Sitter| self.projector.embed(recipe, self.atlas.as_ref(), sitter).coefficients;
-        let Some((atlas, head)) = self.atlas.as_ref().zip(portrait.head()) else {
-            return Some(embed(portrait.sitter()));
-        };
-        let head = atlas.template().find_again(head);
-        Atlas::trusts(&head).then(|| embed(Sitter::Scan(&head)))
-    }
 }
 
 /// The joined features of altered copies, and which portrait each is of.
@@ -121,7 +107,7 @@ pub(super) fn fit(
     projector.types = types::learn(&person_directions(&finished(&projector), &labels), recipe.types);
     step()?;
     let residuals = (0..data.ncols()).into_par_iter().map(|n| dot(column(&data, n), column(&data, n))).collect();
-    Ok(Fitted { coefficients: finished(&projector), projector, atlas: None, residuals })
+    Ok(Fitted { coefficients: finished(&projector), projector, residuals })
 }
 
 fn from_columns(rows: usize, count: usize, column: impl Fn(usize) -> Vec<f32> + Sync) -> Matrix {

@@ -56,30 +56,27 @@ pub fn train(
         return Err(TrainError::Recipe("photos and depth scans each need a recipe of their own"));
     }
     let all: Vec<_> = portraits.iter().collect();
-    let fitted = fit_either(recipe, finder, &all, progress)?;
+
     let labels = sources::labels(portraits.iter().map(|portrait| portrait.person.as_str()));
-    let prior = rehearse(recipe, finder, portraits, &labels, progress)?
-        .unwrap_or_else(|| cautious(measure(recipe, &fitted.coefficients, &labels)));
+    let (fitted, atlas, prior) = if recipe.takes_scans() {
+        let aligned = Aligned::learn(&all, progress)?;
+        let (fitted, prior) = (aligned.fit(recipe, finder, progress)?, aligned.prior(recipe, finder, progress)?);
+        (fitted, Some(Arc::new(aligned.atlas)), prior)
+    } else {
+        (fit::fit(recipe, finder, &all, progress)?, None, rehearse(recipe, finder, portraits, &labels, progress)?)
+    };
+    let prior = prior.unwrap_or_else(|| cautious(measure(recipe, &fitted.coefficients, &labels)));
     let body = Body {
         recipe: recipe.clone(),
         finder: finder.clone(),
         likeness: likeness(recipe, portraits, &fitted.coefficients)?,
         projector: fitted.projector,
-        atlas: fitted.atlas.map(Arc::new),
+        atlas,
         prior,
         training: TrainingSummary { people: labels.iter().max().map_or(0, |last| last + 1), pictures: portraits.len() },
     };
     let model = Model::from_bytes(&file::write(&body)).map_err(|_| FitError::NotFinite)?;
     Ok(Trained { model, outliers: outliers::find(&fitted.coefficients, &fitted.residuals, &labels) })
-}
-
-fn fit_either(
-    recipe: &Recipe,
-    finder: &Finder,
-    portraits: &[&Portrait],
-    progress: &dyn Progress,
-) -> Result<fit::Fitted, TrainError> {
-    (if recipe.takes_scans() { scans::fit } else { fit::fit })(recipe, finder, portraits, progress)
 }
 
 /// Fits without some people and measures on them. `None` if there are too few for that.
@@ -91,21 +88,29 @@ fn rehearse(
     progress: &dyn Progress,
 ) -> Result<Option<Prior>, TrainError> {
     let (left_out, mut kept): (Vec<_>, Vec<_>) = (0..portraits.len()).partition(|&n| labels[n] % LEFT_OUT == 0);
-    let mut recipe = recipe.clone();
+    let recipe = for_fewer(recipe);
     if recipe.fisher.is_none() {
         kept = spread(&kept, PLAIN_REHEARSAL);
     }
-    if let Keep::Count(count) = recipe.pca.keep {
-        recipe.pca.keep = Keep::AtMost(count);
-    }
-    let fitted = match fit_either(&recipe, finder, &kept.iter().map(|&n| &portraits[n]).collect::<Vec<_>>(), progress) {
+
+    let fitted = match fit::fit(&recipe, finder, &kept.iter().map(|&n| &portraits[n]).collect::<Vec<_>>(), progress) {
         Err(TrainError::Fit(_)) => return Ok(None),
         fitted => fitted?,
     };
     let left_out = spread(&left_out, if recipe.fisher.is_none() { PLAIN_REHEARSAL / 4 } else { 1000 });
-    let project = |&n: &usize| Some((fitted.coefficients_of(&recipe, &portraits[n])?, labels[n]));
-    let (vectors, labels): (Vec<_>, Vec<_>) = left_out.par_iter().filter_map(project).unzip();
+    let project = |&n: &usize| fitted.projector.embed(&recipe, None, portraits[n].sitter()).coefficients;
+    let vectors: Vec<_> = left_out.par_iter().map(project).collect();
+    let labels: Vec<_> = left_out.iter().map(|&n| labels[n]).collect();
     Ok(labels.iter().any(|&label| label >= 3 * LEFT_OUT).then(|| measure(&recipe, &vectors, &labels)))
+}
+
+/// Part of the data may not give as many components as all of it does.
+fn for_fewer(recipe: &Recipe) -> Recipe {
+    let mut recipe = recipe.clone();
+    if let Keep::Count(count) = recipe.pca.keep {
+        recipe.pca.keep = Keep::AtMost(count);
+    }
+    recipe
 }
 
 /// At most `most`, evenly spaced.

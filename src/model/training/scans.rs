@@ -1,12 +1,14 @@
 //! What comes before the fit for range scans: a mean face is learned, and each scan is redrawn on it.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 
 use super::fit::{self, Fitted};
-use super::{Portrait, TrainError};
+use super::{LEFT_OUT, Portrait, TrainError, for_fewer, measure};
 use crate::face::Finder;
 use crate::model::features::Sitter;
-use crate::model::{Recipe, sources};
+use crate::model::{Prior, Recipe, sources};
 use crate::progress::Progress;
 use crate::subspace::dot;
 use crate::surface::{Atlas, Relief};
@@ -16,8 +18,8 @@ pub struct Aligned {
     pub atlas: Atlas,
     /// Of every portrait.
     reliefs: Vec<Relief>,
-    /// Those that can be trusted, and their mirror images.
-    copies: Vec<Portrait>,
+    /// Those that can be trusted: the person, then the face and its mirror image.
+    copies: Vec<(usize, [Portrait; 2])>,
 }
 
 impl Aligned {
@@ -31,37 +33,65 @@ impl Aligned {
         // A mirror image counts as another person, since a face's lopsidedness tells who it is.
         let both_ways = |n: usize| {
             let copies = [(2 * labels[n], reliefs[n].clone()), (2 * labels[n] + 1, reliefs[n].mirrored())];
-            copies.map(|(label, relief)| Portrait::of_relief(label.to_string(), relief))
+            (labels[n], copies.map(|(label, relief)| Portrait::of_relief(label.to_string(), relief)))
         };
-        let copies = (0..heads.len()).filter(|&n| Atlas::trusts(&heads[n])).flat_map(both_ways).collect();
+        let copies = (0..heads.len()).filter(|&n| Atlas::trusts(&heads[n])).map(both_ways).collect();
         progress.advance();
         Ok(Self { atlas, reliefs, copies })
     }
 
     /// Fits a recipe for scans, and gives the function from a face to its coefficients.
-    pub fn rehearse(
+    pub fn projection(
         &self,
         recipe: Recipe,
         finder: &Finder,
     ) -> Result<impl Fn(&Relief) -> Vec<f32> + Sync + use<>, TrainError> {
         recipe.check().map_err(TrainError::Recipe)?;
-        let projector = fit::fit(&recipe, finder, &Vec::from_iter(&self.copies), &())?.projector;
+        let projector = fit::fit(&recipe, finder, &self.copies_of(|_| true), &())?.projector;
         Ok(move |relief: &Relief| projector.embed(&recipe, None, Sitter::Relief(relief)).coefficients)
     }
-}
 
-pub(super) fn fit(
-    recipe: &Recipe,
-    finder: &Finder,
-    portraits: &[&Portrait],
-    progress: &dyn Progress,
-) -> Result<Fitted, TrainError> {
-    let Aligned { atlas, reliefs, copies } = Aligned::learn(portraits, progress)?;
-    let projector = fit::fit(recipe, finder, &Vec::from_iter(&copies), progress)?.projector;
-    let measure = |relief: &Relief| {
-        let joined = projector.joiner.join(recipe, Sitter::Relief(relief));
-        (projector.finish(projector.projection.apply(&joined)), dot(&joined, &joined))
-    };
-    let (coefficients, residuals) = reliefs.par_iter().map(measure).unzip();
-    Ok(Fitted { projector, atlas: Some(atlas), coefficients, residuals })
+    /// With coefficients for every portrait, trusted or not.
+    pub(super) fn fit(&self, recipe: &Recipe, finder: &Finder, progress: &dyn Progress) -> Result<Fitted, TrainError> {
+        let projector = fit::fit(recipe, finder, &self.copies_of(|_| true), progress)?.projector;
+        let project = |relief: &Relief| {
+            let joined = projector.joiner.join(recipe, Sitter::Relief(relief));
+            (projector.finish(projector.projection.apply(&joined)), dot(&joined, &joined))
+        };
+        let (coefficients, residuals) = self.reliefs.par_iter().map(project).unzip();
+        Ok(Fitted { projector, coefficients, residuals })
+    }
+
+    /// Sets of scans are small, so everyone is left out in turn. `None` if they are too few for that.
+    pub(super) fn prior(
+        &self,
+        recipe: &Recipe,
+        finder: &Finder,
+        progress: &dyn Progress,
+    ) -> Result<Option<Prior>, TrainError> {
+        let (mut mean, mut variance) = (0.0, 0.0);
+        for fold in 0..LEFT_OUT {
+            let left_out: Vec<_> = self.copies.iter().filter(|(person, _)| person % LEFT_OUT == fold).collect();
+            if HashSet::<_>::from_iter(left_out.iter().map(|(person, _)| person)).len() < 4 {
+                return Ok(None);
+            }
+            let kept = self.copies_of(|person| person % LEFT_OUT != fold);
+            let projector = match fit::fit(&for_fewer(recipe), finder, &kept, progress) {
+                Err(TrainError::Fit(_)) => return Ok(None),
+                fitted => fitted?.projector,
+            };
+            let project = |(person, [own, _]): &&(usize, [Portrait; 2])| {
+                (projector.embed(recipe, None, own.sitter()).coefficients, *person)
+            };
+            let (vectors, labels): (Vec<_>, Vec<_>) = left_out.par_iter().map(project).unzip();
+            let prior = measure(recipe, &vectors, &labels);
+            mean += prior.mean / LEFT_OUT as f32;
+            variance += prior.deviation.powi(2) / LEFT_OUT as f32;
+        }
+        Ok(Some(Prior { mean, deviation: variance.sqrt() }))
+    }
+
+    fn copies_of(&self, is_wanted: impl Fn(usize) -> bool) -> Vec<&Portrait> {
+        self.copies.iter().filter(|(person, _)| is_wanted(*person)).flat_map(|(_, both)| both).collect()
+    }
 }
