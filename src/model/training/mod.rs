@@ -4,15 +4,18 @@ mod fit;
 pub mod labelled;
 mod outliers;
 mod portrait;
+mod scans;
 mod types;
+
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 pub use outliers::{Outlier, Suspicion};
 pub use portrait::{Portrait, Skipped};
+pub use scans::Aligned;
 
 use super::features;
-use super::projector::Projector;
 use super::{Body, Likeness, Model, Prior, Recipe, TrainingSummary, file, sources};
 use crate::face::Finder;
 use crate::progress::Progress;
@@ -49,16 +52,26 @@ pub fn train(
     progress: &dyn Progress,
 ) -> Result<Trained, TrainError> {
     recipe.check().map_err(TrainError::Recipe)?;
+    if portraits.iter().any(|portrait| portrait.head().is_some() != recipe.takes_scans()) {
+        return Err(TrainError::Recipe("photos and depth scans each need a recipe of their own"));
+    }
     let all: Vec<_> = portraits.iter().collect();
-    let fitted = fit::fit(recipe, finder, &all, progress)?;
+
     let labels = sources::labels(portraits.iter().map(|portrait| portrait.person.as_str()));
-    let prior = rehearse(recipe, finder, portraits, &labels, progress)?
-        .unwrap_or_else(|| cautious(measure(recipe, &fitted.coefficients, &labels)));
+    let (fitted, atlas, prior) = if recipe.takes_scans() {
+        let aligned = Aligned::learn(&all, progress)?;
+        let (fitted, prior) = (aligned.fit(recipe, finder, progress)?, aligned.prior(recipe, finder, progress)?);
+        (fitted, Some(Arc::new(aligned.atlas)), prior)
+    } else {
+        (fit::fit(recipe, finder, &all, progress)?, None, rehearse(recipe, finder, portraits, &labels, progress)?)
+    };
+    let prior = prior.unwrap_or_else(|| cautious(measure(recipe, &fitted.coefficients, &labels)));
     let body = Body {
         recipe: recipe.clone(),
         finder: finder.clone(),
         likeness: likeness(recipe, portraits, &fitted.coefficients)?,
         projector: fitted.projector,
+        atlas,
         prior,
         training: TrainingSummary { people: labels.iter().max().map_or(0, |last| last + 1), pictures: portraits.len() },
     };
@@ -75,22 +88,29 @@ fn rehearse(
     progress: &dyn Progress,
 ) -> Result<Option<Prior>, TrainError> {
     let (left_out, mut kept): (Vec<_>, Vec<_>) = (0..portraits.len()).partition(|&n| labels[n] % LEFT_OUT == 0);
-    let mut recipe = recipe.clone();
+    let recipe = for_fewer(recipe);
     if recipe.fisher.is_none() {
         kept = spread(&kept, PLAIN_REHEARSAL);
     }
-    if let Keep::Count(count) = recipe.pca.keep {
-        recipe.pca.keep = Keep::AtMost(count);
-    }
+
     let fitted = match fit::fit(&recipe, finder, &kept.iter().map(|&n| &portraits[n]).collect::<Vec<_>>(), progress) {
         Err(TrainError::Fit(_)) => return Ok(None),
         fitted => fitted?,
     };
     let left_out = spread(&left_out, if recipe.fisher.is_none() { PLAIN_REHEARSAL / 4 } else { 1000 });
-    let project = |projector: &Projector, n: usize| projector.embed(&recipe, portraits[n].sitter()).coefficients;
-    let vectors: Vec<_> = left_out.par_iter().map(|&n| project(&fitted.projector, n)).collect();
+    let project = |&n: &usize| fitted.projector.embed(&recipe, None, portraits[n].sitter()).coefficients;
+    let vectors: Vec<_> = left_out.par_iter().map(project).collect();
     let labels: Vec<_> = left_out.iter().map(|&n| labels[n]).collect();
     Ok(labels.iter().any(|&label| label >= 3 * LEFT_OUT).then(|| measure(&recipe, &vectors, &labels)))
+}
+
+/// Part of the data may not give as many components as all of it does.
+fn for_fewer(recipe: &Recipe) -> Recipe {
+    let mut recipe = recipe.clone();
+    if let Keep::Count(count) = recipe.pca.keep {
+        recipe.pca.keep = Keep::AtMost(count);
+    }
+    recipe
 }
 
 /// At most `most`, evenly spaced.
