@@ -78,7 +78,7 @@ impl Service {
             let decision = first
                 .zip(second)
                 .map_or_else(Decision::no_face, |(first, second)| comparison(collection, &first, &second));
-            let stress = || None; // STRESS
+            let stress = || observations[0].dominant().face()?.surface_stress(&observations[1].dominant().face()?);
             Ok((decision.reason, (decision, with_stress.then(stress).flatten())))
         })
         .await
