@@ -47,6 +47,13 @@ pub fn decode_colour(file: &[u8]) -> Result<DynamicImage, DecodeError> {
     Ok(image)
 }
 
+/// The number of pixels that the header declares.
+pub fn pixel_count(file: &[u8]) -> Result<u64, DecodeError> {
+    check_size(file)?;
+    let (width, height) = if is_heic(file) { heic_size(file)? } else { open(file)?.dimensions() };
+    Ok(u64::from(width) * u64::from(height))
+}
+
 /// About how many bytes decoding needs at its peak, from the header alone. 0 for a file that will be refused.
 pub fn memory_to_decode(file: &[u8]) -> u64 {
     // Decoded pixels, and a copy in the layout that the grey levels are taken from.

@@ -10,7 +10,7 @@ mod patch;
 mod picture;
 
 pub use channels::{Channels, DESCRIPTOR_LEN, Descriptor, normalise};
-pub use decode::{DecodeError, MAX_BYTES, MAX_PIXELS, decode_colour, memory_to_decode};
+pub use decode::{DecodeError, MAX_BYTES, MAX_PIXELS, decode_colour, memory_to_decode, pixel_count};
 pub use grey::{Grey, Pyramid};
 pub use patch::Patch;
 pub use picture::{Detail, Picture};
