@@ -50,7 +50,7 @@ CREATE TABLE subjects (
 );
 CREATE INDEX subjects_by_expiry ON subjects (expires) WHERE expires IS NOT NULL;
 
--- A vector is the doubt, then the coefficients, as little-endian 32-bit floats.
+-- A vector is the doubt, the yaw and pitch (NaN if unknown), then the coefficients, as little-endian 32-bit floats.
 CREATE TABLE samples (
     id TEXT COLLATE "C" PRIMARY KEY,
     subject TEXT COLLATE "C" NOT NULL REFERENCES subjects ON DELETE CASCADE,

@@ -1,5 +1,5 @@
 use std::io::IsTerminal;
-use std::net::TcpListener;
+use std::net::{TcpListener, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -86,12 +86,16 @@ pub async fn run(args: Args) -> Result<()> {
         }
         None => None,
     };
-    let listener = TcpListener::bind(&args.listen).with_context(|| format!("cannot listen on {}", args.listen))?;
-    let address = listener.local_addr()?;
+    let cannot_listen = || format!("cannot listen on {}", args.listen);
+    let addresses: Vec<_> = args.listen.to_socket_addrs().with_context(cannot_listen)?.collect();
     ensure!(
-        tls.is_some() || args.allow_plain_http || address.ip().to_canonical().is_loopback(),
+        tls.is_some()
+            || args.allow_plain_http
+            || addresses.iter().all(|address| address.ip().to_canonical().is_loopback()),
         "keys and faces would cross the network in the clear; set --tls-certificate and --tls-key, or --allow-plain-http (EIGENGATE_ALLOW_PLAIN_HTTP=true)"
     );
+    let listener = TcpListener::bind(&addresses[..]).with_context(cannot_listen)?;
+    let address = listener.local_addr()?;
     let service = Service::start(Config {
         admin_key: args.admin_key,
         lockout_after: args.lockout_after,

@@ -4,8 +4,6 @@ use super::{Face, View};
 use crate::imaging::{Patch, Pyramid};
 
 const VIEW: View = View { width: 48, height: 48, unit: 64.0, middle: 0.0 };
-/// The nose tip stands this many face widths before the other landmarks.
-const NOSE_DEPTH: f32 = 0.26;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Quality {
@@ -53,9 +51,7 @@ impl Quality {
     pub fn of(picture: &Pyramid, face: &Face, shrink: f32) -> Self {
         let pose = face.shape.pose();
         let patch = VIEW.cut(picture, &pose);
-        let degrees = |offset: f32| (offset / NOSE_DEPTH).atan().to_degrees();
-        let nose = face.shape.nose_offset();
-        let (yaw, pitch) = (degrees(nose.x), degrees(nose.y));
+        let [yaw, pitch] = face.shape.turn();
         let (size, sharpness, exposure) = (pose.scaling() * shrink, sharpness(&patch), patch.mean() / 255.0);
         let rising = |value: f32, half: f32| 1.0 / (1.0 + (half / value.max(1e-6)).powi(2));
         let frontal = (-(yaw / 55.0).powi(2) - (pitch / 45.0).powi(2)).exp();

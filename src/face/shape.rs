@@ -115,6 +115,13 @@ impl Shape {
     pub fn nose_offset(&self) -> Vector2<f32> {
         self.pose().inverse() * self.0[NOSE_TIP] - Self::mean().0[NOSE_TIP]
     }
+
+    /// Degrees toward the picture's right, and downward.
+    pub fn turn(&self) -> [f32; 2] {
+        /// The nose tip stands this many face widths before the other landmarks.
+        const NOSE_DEPTH: f32 = 0.26;
+        self.nose_offset().map(|offset| (offset / NOSE_DEPTH).atan().to_degrees()).into()
+    }
 }
 
 /// An upright rectangle.

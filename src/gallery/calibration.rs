@@ -8,17 +8,23 @@ use crate::model::{Embedding, Model, Prior};
 use crate::subspace::mean_squared_error;
 
 /// At an unknown site, strangers are this much more alike than in training, and spread this much more.
-const SITE_SHIFT: f32 = 0.14;
+const SITE_SHIFT: f32 = 0.2;
 const SITE_SPREAD: f32 = 0.089;
 /// The same spread, once the neighbours have shown the site's shift.
-const LOCAL_SPREAD: f32 = 0.051;
+const LOCAL_SPREAD: f32 = 0.08;
 /// What shared doubt adds to the shift, and to the local spread.
-const DOUBT_SHIFT: f32 = 0.8;
-const DOUBT_SPREAD: f32 = 0.12;
+const DOUBT_SHIFT: f32 = 0.7;
+const DOUBT_SPREAD: f32 = 0.02;
+/// Strangers are most alike when their heads are turned alike. Their likeness falls by up to this
+/// share, over about this many degrees.
+const TURN_RELIEF: f32 = 0.21;
+const TURN_DEGREES: f32 = 25.0;
 /// The expected spread counts for this many measured residuals.
-const PRIOR_WEIGHT: f32 = 24.0;
-/// The most that neighbours can lower the cosine that a match needs.
-const MOST_EASING: f32 = 0.14;
+const PRIOR_WEIGHT: f32 = 18.0;
+/// The most that neighbours can lower the cosine that a match needs, outright and against their kinship.
+const MOST_EASING: (f32, f32) = (0.12, 1.6);
+/// A match that needs such easing must beat the probe's likeness to anyone else by this much.
+const LEAD: f32 = 0.09;
 
 /// What a threshold needs to know of a model.
 #[derive(Clone, Copy, Debug)]
@@ -48,8 +54,8 @@ impl Calibration {
         if !self.is_unit {
             return self.plain(cohort, comparison, deviations);
         }
-        let doubt = (sample.doubt * probe.doubt).sqrt();
-        let shift = SITE_SHIFT + DOUBT_SHIFT * doubt - self.prior.mean;
+        let (doubt, relief) = ((sample.doubt * probe.doubt).sqrt(), relief(sample, probe));
+        let (shift, deviations) = (relief * SITE_SHIFT + DOUBT_SHIFT * doubt - self.prior.mean, relief * deviations);
         let prior = (shift + deviations * self.prior.deviation.hypot(SITE_SPREAD)).tanh();
         let spread = self.prior.deviation.hypot(LOCAL_SPREAD) + DOUBT_SPREAD * doubt;
         let neighbours = cohort.neighbours(owners, &sample.coefficients, &probe.coefficients);
@@ -68,6 +74,12 @@ impl Calibration {
         let measured = || others.mean() - deviations * others.variance().sqrt();
         (if count < 4.0 { prior } else { prior.min(measured()) }).exp()
     }
+}
+
+/// 1 for faces that are turned alike, or may be, and less otherwise.
+fn relief(sample: &Embedding, probe: &Embedding) -> f32 {
+    let degrees = sample.turn.zip(probe.turn).map_or(0.0, |(a, b)| (a[0] - b[0]).hypot(a[1] - b[1]));
+    1.0 - TURN_RELIEF * (1.0 - (-(degrees / TURN_DEGREES).powi(2)).exp())
 }
 
 /// The cosine that a stranger like this probe would reach, were the neighbours the whole story.
@@ -90,7 +102,8 @@ fn blend(prior: f32, local: f32, neighbours: &Neighbours) -> f32 {
         return prior;
     }
     let share_a_camera = ((kinship - 0.015) / 0.04).min(1.0);
-    let sample_belongs = ((neighbours.sample / kinship - 0.2) * 2.0).clamp(0.0, 1.0);
+    let sample_belongs = ((neighbours.sample / kinship - 0.4) * 2.5).clamp(0.0, 1.0);
     let trust = share_a_camera * sample_belongs * (count - 2.0) / (count + 2.0);
-    (prior + trust * (local - prior)).max(prior - MOST_EASING.min(0.8 * kinship))
+    let local = local.max(neighbours.rival + LEAD).min(prior);
+    (prior + trust * (local - prior)).max(prior - MOST_EASING.0.min(MOST_EASING.1 * kinship))
 }

@@ -28,6 +28,8 @@ pub(super) struct Neighbours {
     /// The mean likeness to them of the sample, and of the probe.
     pub sample: f32,
     pub probe: f32,
+    /// The probe's greatest cosine with any other subject, in the group or not.
+    pub rival: f32,
     /// Over their cosines with the sample and with the probe, once what all share is taken out.
     pub squared_residuals: f32,
 }
@@ -66,7 +68,7 @@ impl<K: Ord> Cohort<K> {
 
     /// The sample's own cluster if it is in one, and otherwise everyone. `None` for fewer than two.
     pub fn neighbours(&self, left_out: &[&K], sample: &[f32], probe: &[f32]) -> Option<Neighbours> {
-        let to_sample = self.likenesses(sample);
+        let (to_sample, to_probe) = (self.likenesses(sample), self.likenesses(probe));
         let mut others: Vec<_> =
             self.others(left_out).filter(|&n| to_sample[n] < DOUBLE * self.squares[n].sqrt()).collect();
         if others.len() < 2 {
@@ -86,8 +88,16 @@ impl<K: Ord> Cohort<K> {
             (mean, members.iter().zip(&likenesses).map(residual).sum::<f32>())
         };
         let (sample, of_sample) = residuals(members.iter().map(|&n| to_sample[n]).collect());
-        let (probe, of_probe) = residuals(members.iter().map(|&n| dot(&self.means[n], probe)).collect());
-        Some(Neighbours { count: members.len(), kinship, sample, probe, squared_residuals: of_sample + of_probe })
+        let (probe, of_probe) = residuals(members.iter().map(|&n| to_probe[n]).collect());
+        let rival = others.iter().map(|&n| to_probe[n] / self.squares[n].sqrt()).fold(-1.0, f32::max);
+        Some(Neighbours {
+            count: members.len(),
+            kinship,
+            sample,
+            probe,
+            rival,
+            squared_residuals: of_sample + of_probe,
+        })
     }
 
     /// Mean shift, from the nearest few of `candidates`.

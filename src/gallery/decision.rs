@@ -10,9 +10,12 @@ const MARGIN: f64 = 10.0;
 /// Identify may name a stranger this many times as often as verify may let one in.
 const IDENTIFY_ALLOWANCE: f64 = 10.0;
 /// A runner-up within this factor of the winner's `mse` makes the answer ambiguous.
-const AMBIGUITY: f32 = 1.15;
-/// A new picture must be nearer to its subject than all but this share of strangers are.
-const MISMATCH_RISK: f64 = 0.05;
+const AMBIGUITY: f32 = 1.25;
+/// A new picture must be nearer to its subject than all but this share of strangers at a hard site are.
+const MISMATCH_RISK: f64 = 0.15;
+/// A double is refused only on this much surer a match than identify needs. One that gets through is
+/// safe, since it makes answers ambiguous, and an honest person who is refused cannot enroll at all.
+const DUPLICATE_CAUTION: usize = 30;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Policy {
@@ -133,7 +136,13 @@ impl<K: Ord + Clone> Gallery<K> {
         }
         // Look-alikes that were both let in may go on adding pictures that are nearest to themselves.
         let nearest = self.nearest(&sample.coefficients, 1).pop().filter(|nearest| nearest.subject != *subject)?;
-        let threshold = self.threshold(nearest.row, &sample, Some(subject), policy, self.subject_count());
+        let threshold = self.threshold(
+            nearest.row,
+            &sample,
+            Some(subject),
+            policy,
+            DUPLICATE_CAUTION * self.subject_count().max(10),
+        );
         (nearest.mse <= threshold).then_some(Objection::Duplicate(nearest.subject))
     }
 
@@ -147,9 +156,9 @@ impl<K: Ord + Clone> Gallery<K> {
         searched: usize,
     ) -> f32 {
         policy.threshold.unwrap_or_else(|| {
-            let owner = &self.rows[row].0;
+            let owner = &self.rows[row].owner;
             // A subject's samples are so alike that each adds much less than a whole chance.
-            let chances = (searched as f64 / IDENTIFY_ALLOWANCE).max(1.0) * (self.samples_of(owner) as f64).powf(0.25);
+            let chances = (searched as f64 / IDENTIFY_ALLOWANCE).max(1.0) * (self.samples_of(owner) as f64).powf(0.1);
             let (owners, risk) = (&[owner, prober.unwrap_or(owner)], policy.false_match_rate / MARGIN / chances);
             self.calibration.threshold(self.cohort(), &Comparison { sample: &self.sample(row), probe, owners, risk })
         })
@@ -159,7 +168,7 @@ impl<K: Ord + Clone> Gallery<K> {
     pub(super) fn nearest(&self, probe: &[f32], count: usize) -> Vec<Candidate<K>> {
         let mut best: Vec<Candidate<K>> = Vec::with_capacity(count + 1);
         self.index.scan(probe, |row, mse| {
-            let found = Candidate { subject: self.rows[row].0.clone(), mse, row };
+            let found = Candidate { subject: self.rows[row].owner.clone(), mse, row };
             let place = best.partition_point(|other| self.order(other, &found).is_le());
             if best[..place].iter().all(|other| other.subject != found.subject) {
                 best.retain(|other| other.subject != found.subject);
@@ -174,7 +183,7 @@ impl<K: Ord + Clone> Gallery<K> {
     pub(super) fn nearest_among(&self, rows: impl Iterator<Item = u32>, probe: &Embedding) -> Option<(usize, f32)> {
         let measured = |row: u32| {
             let row = row as usize;
-            Candidate { subject: self.rows[row].0.clone(), mse: self.index.mse(row, &probe.coefficients), row }
+            Candidate { subject: self.rows[row].owner.clone(), mse: self.index.mse(row, &probe.coefficients), row }
         };
         rows.map(measured).min_by(|a, b| self.order(a, b)).map(|nearest| (nearest.row, nearest.mse))
     }
@@ -185,7 +194,7 @@ impl<K: Ord + Clone> Gallery<K> {
     }
 
     fn order(&self, a: &Candidate<K>, b: &Candidate<K>) -> std::cmp::Ordering {
-        let by_doubt = || self.rows[b.row].1.total_cmp(&self.rows[a.row].1);
+        let by_doubt = || self.rows[b.row].doubt.total_cmp(&self.rows[a.row].doubt);
         a.mse.total_cmp(&b.mse).then_with(|| a.subject.cmp(&b.subject)).then_with(by_doubt)
     }
 
@@ -196,5 +205,5 @@ impl<K: Ord + Clone> Gallery<K> {
 }
 
 fn rounded(embedding: &Embedding) -> Embedding {
-    Embedding { coefficients: index::rounded(&embedding.coefficients), doubt: embedding.doubt }
+    Embedding { coefficients: index::rounded(&embedding.coefficients), ..*embedding }
 }

@@ -24,7 +24,7 @@ impl Drift {
     /// What has changed, and what to do about it.
     pub fn warning<K: Ord + Clone>(&self, gallery: &Gallery<K>) -> Option<&'static str> {
         let sampled = gallery.rows.iter().step_by(gallery.rows.len() / 1000 + 1);
-        let enrolled_doubt = sampled.clone().map(|(_, doubt)| doubt).sum::<f32>() / sampled.len() as f32;
+        let enrolled_doubt = sampled.clone().map(|row| row.doubt).sum::<f32>() / sampled.len() as f32;
         let is_foreign = |kinship: f32| gallery.calibration.is_unit && kinship > 0.06 && self.affinity < 0.5 * kinship;
         if self.probes < MEMORY / 2 {
             None

@@ -93,11 +93,12 @@ impl<K: Ord + Clone> Gallery<K> {
         let impostor: Vec<_> = pairs.take(TRIALS).filter_map(|(a, b)| trial(subjects[a].1[0], subjects[b].1)).collect();
         let forecast = |policy: &Policy| self.forecast(&genuine, &impostor, policy);
         let calibrated = |false_match_rate| Policy { false_match_rate, threshold: None };
-        let is_poor = |rows: &[u32]| rows.iter().all(|&row| self.rows[row as usize].1 > POOR_DOUBT);
+        let is_poor = |rows: &[u32]| rows.iter().all(|&row| self.rows[row as usize].doubt > POOR_DOUBT);
         let poor =
             subjects.iter().filter(|(_, rows)| is_poor(rows)).map(|&(key, _)| (key.clone(), Need::ClearerPicture));
         let strays = genuine.iter().filter(|trial| trial.mse > self.threshold_of(trial, &calibrated(0.1)));
-        let mut strays: Vec<_> = strays.map(|trial| (self.rows[trial.probe].0.clone(), Need::StrayPicture)).collect();
+        let mut strays: Vec<_> =
+            strays.map(|trial| (self.rows[trial.probe].owner.clone(), Need::StrayPicture)).collect();
         strays.dedup();
         Health {
             examined: subjects.len(),
@@ -142,7 +143,7 @@ impl<K: Ord + Clone> Gallery<K> {
     }
 
     fn threshold_of(&self, trial: &Trial, policy: &Policy) -> f32 {
-        self.threshold(trial.sample, &self.sample(trial.probe), Some(&self.rows[trial.probe].0), policy, 1)
+        self.threshold(trial.sample, &self.sample(trial.probe), Some(&self.rows[trial.probe].owner), policy, 1)
     }
 }
 

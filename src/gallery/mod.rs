@@ -30,10 +30,16 @@ const COHORT: usize = 512;
 pub struct Gallery<K> {
     calibration: Calibration,
     index: Index,
-    /// The owner and the doubt of each row of the index.
-    rows: Vec<(K, f32)>,
+    /// One for each row of the index.
+    rows: Vec<Row<K>>,
     subjects: BTreeMap<K, Vec<u32>>,
     cohort: OnceLock<Cohort<K>>,
+}
+
+struct Row<K> {
+    owner: K,
+    doubt: f32,
+    turn: Option<[f32; 2]>,
 }
 
 impl<K: Ord + Clone> Gallery<K> {
@@ -60,7 +66,7 @@ impl<K: Ord + Clone> Gallery<K> {
         self.touch(&subject);
         self.index.push(&sample.coefficients);
         self.subjects.entry(subject.clone()).or_default().push(self.rows.len() as u32);
-        self.rows.push((subject, sample.doubt));
+        self.rows.push(Row { owner: subject, doubt: sample.doubt, turn: sample.turn });
     }
 
     /// Removes a subject with all its samples.
@@ -71,7 +77,7 @@ impl<K: Ord + Clone> Gallery<K> {
         for row in rows.into_iter().rev() {
             self.index.swap_remove(row as usize);
             self.rows.swap_remove(row as usize);
-            let moved = self.rows.get(row as usize).and_then(|(owner, _)| self.subjects.get_mut(owner));
+            let moved = self.rows.get(row as usize).and_then(|moved| self.subjects.get_mut(&moved.owner));
             moved
                 .into_iter()
                 .flatten()
@@ -98,6 +104,6 @@ impl<K: Ord + Clone> Gallery<K> {
     }
 
     fn sample(&self, row: usize) -> Embedding {
-        Embedding { coefficients: self.index.vector(row), doubt: self.rows[row].1 }
+        Embedding { coefficients: self.index.vector(row), doubt: self.rows[row].doubt, turn: self.rows[row].turn }
     }
 }

@@ -8,7 +8,7 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::get;
 use utoipa::openapi::request_body::RequestBodyBuilder;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{Content, Ref, Required, ResponseBuilder};
+use utoipa::openapi::{Content, Ref, RefOr, Required, ResponseBuilder};
 use utoipa::{OpenApi, ToSchema};
 use utoipa_swagger_ui::Config;
 
@@ -94,6 +94,12 @@ fn describe() -> utoipa::openapi::OpenApi {
             .description("A refusal or a failure")
             .content("application/problem+json", content("Problem"));
         operation.responses.responses.insert("default".into(), refusal.build().into());
+        // An empty body counts as `{}`, and a schema says which fields are needed.
+        if let Some(RefOr::T(body)) = &mut operation.request_body
+            && body.content.contains_key("application/json")
+        {
+            body.required = None;
+        }
         if operation.tags.iter().flatten().any(|tag| PICTURE_TAGS.contains(&tag.as_str())) {
             let shapes = [
                 ("multipart/form-data", "PictureForm"),

@@ -56,13 +56,13 @@ pub fn pixel_count(file: &[u8]) -> Result<u64, DecodeError> {
 
 /// About how many bytes decoding needs at its peak, from the header alone. 0 for a file that will be refused.
 pub fn memory_to_decode(file: &[u8]) -> u64 {
-    // Decoded pixels, and a copy in the layout that the grey levels are taken from.
     let needed = |(width, height): (u32, u32), per_pixel: u64| u64::from(width) * u64::from(height) * per_pixel;
+    // The pixels, and a working copy of them or of their coefficients.
+    let in_general = || open(file).map_or(0, |decoder| decoder.total_bytes() + needed(decoder.dimensions(), 5));
     match file {
         _ if check_size(file).is_err() => 0,
-        _ if super::jpeg::is_jpeg(file) => super::jpeg::memory_to_decode(file),
         _ if is_heic(file) => heic_size(file).map_or(0, |size| needed(size, 10)),
-        _ => open(file).map_or(0, |decoder| decoder.total_bytes() + needed(decoder.dimensions(), 3)),
+        _ => super::jpeg::memory_to_decode(file).unwrap_or_else(in_general),
     }
 }
 

@@ -24,6 +24,7 @@ pub fn start(service: &Arc<Service>) {
     spawn(service, listen(service.clone(), wake.clone()));
     spawn(service, follow(service.clone(), wake));
     spawn(service, flush(service.clone()));
+    spawn(service, scrub(service.clone()));
     spawn(service, tidy(service.clone()));
     spawn(service, lead(service.clone()));
 }
@@ -69,8 +70,14 @@ async fn follow(service: Arc<Service>, wake: Arc<Notify>) {
 async fn flush(service: Arc<Service>) {
     loop {
         tokio::time::timeout(TICK, service.recorder.urgent.notified()).await.ok();
-        let flushed = service.flush_audit().await;
-        pace("writing the audit trail", service.scrub_if_needed().await.and(flushed)).await;
+        pace("writing the audit trail", service.flush_audit().await).await;
+    }
+}
+
+async fn scrub(service: Arc<Service>) {
+    loop {
+        sleep(TICK).await;
+        pace("clearing erased data", service.scrub_if_needed().await).await;
     }
 }
 

@@ -17,19 +17,18 @@ pub fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
 }
 
 pub fn to_blob(embedding: &Embedding) -> Vec<u8> {
-    std::iter::once(&embedding.doubt)
-        .chain(&embedding.coefficients)
-        .map(|value| value.to_le_bytes())
-        .collect::<Vec<_>>()
-        .into_flattened()
+    let [yaw, pitch] = embedding.turn.unwrap_or([f32::NAN; 2]);
+    let values = [embedding.doubt, yaw, pitch].into_iter().chain(embedding.coefficients.iter().copied());
+    values.map(f32::to_le_bytes).collect::<Vec<_>>().into_flattened()
 }
 
 pub fn from_blob(blob: &[u8], model: &Model) -> Result<Embedding> {
     match blob.as_chunks() {
-        ([doubt, values @ ..], []) if values.len() == model.dimensions() => Ok(Embedding {
-            doubt: f32::from_le_bytes(*doubt),
-            coefficients: values.iter().map(|&value| f32::from_le_bytes(value)).collect(),
-        }),
+        ([doubt, yaw, pitch, values @ ..], []) if values.len() == model.dimensions() => {
+            let [doubt, yaw, pitch] = [*doubt, *yaw, *pitch].map(f32::from_le_bytes);
+            let coefficients = values.iter().map(|&value| f32::from_le_bytes(value)).collect();
+            Ok(Embedding { coefficients, doubt, turn: (!yaw.is_nan()).then_some([yaw, pitch]) })
+        }
         _ => Err(Error::Internal("the database holds a vector that does not fit its model".into())),
     }
 }

@@ -164,7 +164,7 @@ impl Fresh {
     fn of_vector(vector: &Vector, model: &Model) -> Result<Self> {
         let embedding = vector.checked(model)?;
         Ok(Self {
-            digest: digest(blake3::Hasher::new().update(&encoding::to_blob(&embedding)[4..])),
+            digest: digest(blake3::Hasher::new().update(&encoding::to_blob(&embedding))),
             bounds: None,
             embedding,
             crop: None,

@@ -7,9 +7,6 @@ use crate::face::{Bounds, Flaw, Strictness};
 use crate::model::{Choice, Embedding, Framing, Model, Observation, Sighting};
 use crate::subspace::{dot, to_unit_length};
 
-/// Taken for a vector that comes without its doubt: that of an ordinary photo.
-const USUAL_DOUBT: f32 = 0.1;
-
 pub enum Probe {
     Picture(Bytes, Framing),
     Vector(Vector),
@@ -82,7 +79,7 @@ impl Seen {
 impl Vector {
     /// A short vector would be near to everybody, so it is brought to the length that the model gives.
     pub(super) fn checked(&self, model: &Model) -> Result<Embedding> {
-        let (mut coefficients, doubt) = (self.coefficients.clone(), self.doubt.unwrap_or(USUAL_DOUBT));
+        let (mut coefficients, doubt) = (self.coefficients.clone(), self.doubt.unwrap_or(0.0));
         let (squared_length, is_unit) = (dot(&coefficients, &coefficients), model.recipe().unit_length);
         let fault = if self.model != model.id() {
             format!("the coefficients are of another model; this collection uses {}", model.id())
@@ -96,7 +93,7 @@ impl Vector {
             if is_unit && (squared_length - 1.0).abs() > 1e-5 {
                 to_unit_length(&mut coefficients);
             }
-            return Ok(Embedding { coefficients, doubt });
+            return Ok(Embedding { coefficients, doubt, turn: None });
         };
         Err(Error::BadVector(fault))
     }

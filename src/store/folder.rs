@@ -19,6 +19,10 @@ impl Folder {
         self.0.join("eigengate.db")
     }
 
+    pub(super) fn log(&self) -> PathBuf {
+        self.0.join("eigengate.db-wal")
+    }
+
     pub fn admin_key(&self) -> PathBuf {
         self.0.join("admin.key")
     }

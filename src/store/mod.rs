@@ -12,13 +12,15 @@ mod open;
 mod restore;
 mod rows;
 pub mod samples;
+mod scrub;
 pub mod subjects;
+mod sweep;
 pub mod webhooks;
 
 use std::time::Duration;
 
 use sqlx::postgres::PgListener;
-use sqlx::{Any, AnyConnection, AnyPool, Connection, Row};
+use sqlx::{Any, AnyConnection, AnyPool, Connection};
 
 pub use folder::Folder;
 pub use open::Location;
@@ -54,6 +56,8 @@ pub struct Store {
     readers: AnyPool,
     location: Location,
     leadership: tokio::sync::Mutex<Option<AnyConnection>>,
+    /// SQLite's file. Closing any handle to it drops the process's locks, so this one stays open.
+    file: tokio::sync::Mutex<Option<std::sync::Arc<std::fs::File>>>,
 }
 
 /// The site's row.
@@ -124,16 +128,6 @@ impl Store {
             Ok::<_, Error>(is_leader)
         };
         matches!(tokio::time::timeout(Duration::from_secs(3), claim).await, Ok(Ok(true)))
-    }
-
-    /// Clears deleted bytes from SQLite's log. False while a reader is in the way.
-    pub async fn scrub(&self) -> Result<bool> {
-        if self.is_shared() {
-            return Ok(true);
-        }
-        let checkpoint = "PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = 10000";
-        let rows = sqlx::raw_sql(checkpoint).fetch_all(&self.writer).await?;
-        Ok(rows.get(1).is_some_and(|row| row.try_get(0).is_ok_and(|blocked: i64| blocked == 0)))
     }
 
     pub async fn close(&self) {

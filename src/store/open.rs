@@ -76,7 +76,7 @@ impl Store {
             // A pool retries until it times out, and then does not say why.
             options.connect().await?;
         }
-        Ok(Self { writer, readers, location, leadership: Default::default() })
+        Ok(Self { writer, readers, location, leadership: Default::default(), file: Default::default() })
     }
 
     /// The last migration applied, or 0. One that this release does not know is an error.

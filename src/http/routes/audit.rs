@@ -107,6 +107,7 @@ async fn export_audit(
     Query(options): Query<AuditOptions>,
 ) -> Result<impl IntoResponse> {
     const HEADER: &str = "id,time,key,collection,action,result,subject_id\n";
+    page_size(options.limit)?;
     let filter = Filter::from(options);
     // A refusal must come before the status line does.
     app.service.audit(&caller, filter.clone(), 1).await?;

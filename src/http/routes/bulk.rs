@@ -60,6 +60,7 @@ async fn enroll_bulk(
         storing = Some(tokio::spawn(async move { app.service.enroll_batch(&caller, Some(&collection), batch).await }));
     }
     outcome.added += finish(storing).await?;
+    Error::unless(outcome.lines > 0, "the body is empty; send one JSON object a line")?;
     Ok((StatusCode::CREATED, Reply(outcome)))
 }
 

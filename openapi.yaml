@@ -1,0 +1,2984 @@
+openapi: 3.1.0
+info:
+  title: eigengate
+  description: Face recognition for doors, kiosks and sign-in flows. Options of the routes that take pictures may also come as form or JSON fields.
+  license:
+    name: MIT OR Apache-2.0
+    identifier: MIT OR Apache-2.0
+  version: 0.1.0
+servers:
+- url: .
+paths:
+  /healthz:
+    get:
+      tags:
+      - status
+      summary: Say that the process is alive
+      operationId: healthz
+      responses:
+        '200':
+          description: Alive
+          content:
+            text/plain:
+              schema:
+                type: string
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - {}
+  /metrics:
+    get:
+      tags:
+      - status
+      summary: Give rates, timings and sizes to Prometheus
+      operationId: metrics
+      responses:
+        '200':
+          description: The metrics
+          content:
+            application/openmetrics-text:
+              schema:
+                type: string
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /readyz:
+    get:
+      tags:
+      - status
+      summary: Say whether doors can rely on this process
+      operationId: readyz
+      responses:
+        '200':
+          description: Ready
+          content:
+            text/plain:
+              schema:
+                type: string
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - {}
+  /v1/audit:
+    get:
+      tags:
+      - audit
+      summary: Read the audit trail, newest first
+      operationId: list_audit
+      parameters:
+      - name: collection
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: key
+        in: query
+        description: A key's id.
+        required: false
+        schema:
+          type: string
+      - name: action
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: result
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: subject_id
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: from
+        in: query
+        required: false
+        schema:
+          $ref: '#/components/schemas/Time'
+      - name: until
+        in: query
+        required: false
+        schema:
+          $ref: '#/components/schemas/Time'
+      - name: after
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: limit
+        in: query
+        description: Of a page. An export has every row.
+        required: false
+        schema:
+          type: integer
+          default: 100
+          maximum: 1000
+          minimum: 1
+      responses:
+        '200':
+          description: One page
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditPage'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/audit.csv:
+    get:
+      tags:
+      - audit
+      summary: Export the audit trail as CSV
+      description: 'No cell can start a formula: each is an id, a time, a fixed word or a collection''s name.'
+      operationId: export_audit
+      parameters:
+      - name: collection
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: key
+        in: query
+        description: A key's id.
+        required: false
+        schema:
+          type: string
+      - name: action
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: result
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: subject_id
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: from
+        in: query
+        required: false
+        schema:
+          $ref: '#/components/schemas/Time'
+      - name: until
+        in: query
+        required: false
+        schema:
+          $ref: '#/components/schemas/Time'
+      - name: after
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: integer
+          format: int64
+      - name: limit
+        in: query
+        description: Of a page. An export has every row.
+        required: false
+        schema:
+          type: integer
+          default: 100
+          maximum: 1000
+          minimum: 1
+      responses:
+        '200':
+          description: Every row
+          content:
+            text/csv:
+              schema:
+                type: string
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/collections:
+    get:
+      tags:
+      - collections
+      summary: List collections
+      operationId: list_collections
+      responses:
+        '200':
+          description: All that the key sees
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Collections'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/collections/{name}:
+    get:
+      tags:
+      - collections
+      summary: Show a collection
+      operationId: get_collection
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The collection
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Collection'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    put:
+      tags:
+      - collections
+      summary: Make a collection, or change its settings
+      operationId: put_collection
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CollectionFields'
+        required: true
+      responses:
+        '200':
+          description: Changed
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Collection'
+        '201':
+          description: Made
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Collection'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - collections
+      summary: Erase a collection, with its subjects, keys and webhooks
+      operationId: delete_collection
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Erased
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/collections/{name}/distances:
+    get:
+      tags:
+      - collections
+      summary: Plot the distances within and between subjects
+      operationId: plot_distances
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Histograms
+          content:
+            image/svg+xml:
+              schema:
+                type: string
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/collections/{name}/health:
+    get:
+      tags:
+      - collections
+      summary: Say what to fix in a collection
+      operationId: get_health
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The report
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/collections/{name}/purge:
+    post:
+      tags:
+      - collections
+      summary: Delete the models that learned from people who were erased
+      description: If the collection uses one, a new model is first trained and adopted. It is a training job, and is followed as one.
+      operationId: purge_models
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '202':
+          description: Begun
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/collections/{name}/train:
+    get:
+      tags:
+      - collections
+      summary: Show the latest training job
+      operationId: get_training
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The job
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - collections
+      summary: Learn a model from the collection's own crops
+      description: Runs in the background, and is cross-validated beside the present model.
+      operationId: start_training
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TrainingFields'
+        required: true
+      responses:
+        '202':
+          description: Begun
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - collections
+      summary: Cancel training
+      operationId: cancel_training
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The job
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/compare:
+    post:
+      tags:
+      - pictures
+      summary: Say whether two pictures are of one person
+      operationId: compare
+      parameters:
+      - name: stress
+        in: query
+        description: 'For range scans: also lay one surface on the other, which is slow.'
+        required: false
+        schema:
+          type: boolean
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      - name: cropped
+        in: query
+        description: The picture is one face, however tight.
+        required: false
+        schema:
+          type: boolean
+      - name: min_face
+        in: query
+        description: The smallest face to look for, in pixels. By default a sixth of the picture's shorter side.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          maximum: 100000
+          minimum: 16
+      - name: focal_length
+        in: query
+        description: Of a depth camera, in pixels, in place of the model's.
+        required: false
+        schema:
+          type: number
+          format: float
+          maximum: 100000
+          minimum: 10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PictureJson'
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PictureForm'
+        required: true
+      responses:
+        '200':
+          description: The decision
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Compared'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/detect:
+    post:
+      tags:
+      - pictures
+      summary: Find the faces of a picture
+      operationId: detect
+      parameters:
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      - name: cropped
+        in: query
+        description: The picture is one face, however tight.
+        required: false
+        schema:
+          type: boolean
+      - name: min_face
+        in: query
+        description: The smallest face to look for, in pixels. By default a sixth of the picture's shorter side.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          maximum: 100000
+          minimum: 16
+      - name: focal_length
+        in: query
+        description: Of a depth camera, in pixels, in place of the model's.
+        required: false
+        schema:
+          type: number
+          format: float
+          maximum: 100000
+          minimum: 10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PictureJson'
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PictureForm'
+        required: true
+      responses:
+        '200':
+          description: The faces
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Detected'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/enroll:
+    post:
+      tags:
+      - recognise
+      summary: Add pictures to a subject
+      description: Makes the subject if there is none. All pictures are taken or none, and one that was sent before adds nothing.
+      operationId: enroll
+      parameters:
+      - name: subject
+        in: query
+        description: Any name of up to 256 characters. A token needs none.
+        required: false
+        schema:
+          type: string
+      - name: at
+        in: query
+        description: '`X,Y`: a point on the face to take, in place of the dominant one.'
+        required: false
+        schema:
+          type: string
+      - name: force
+        in: query
+        description: 'For admins: pass `low_quality`, `face_mismatch` and `duplicate_face`.'
+        required: false
+        schema:
+          type: boolean
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      - name: cropped
+        in: query
+        description: The picture is one face, however tight.
+        required: false
+        schema:
+          type: boolean
+      - name: min_face
+        in: query
+        description: The smallest face to look for, in pixels. By default a sixth of the picture's shorter side.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          maximum: 100000
+          minimum: 16
+      - name: focal_length
+        in: query
+        description: Of a depth camera, in pixels, in place of the model's.
+        required: false
+        schema:
+          type: number
+          format: float
+          maximum: 100000
+          minimum: 10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PictureJson'
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PictureForm'
+        required: true
+      responses:
+        '201':
+          description: On disk
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Enrolled'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/enroll/bulk:
+    post:
+      tags:
+      - subjects
+      summary: Stream coefficients into a collection
+      description: |-
+        One JSON object a line, with no enrolment guards. Batches are stored as they come. After a refusal,
+        mend the line that it names and send it all again: what is already there adds nothing.
+      operationId: enroll_bulk
+      parameters:
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/x-ndjson:
+            schema:
+              $ref: '#/components/schemas/BulkLine'
+        required: true
+      responses:
+        '201':
+          description: On disk
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BulkOutcome'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/events:
+    get:
+      tags:
+      - audit
+      summary: Follow decisions and changes, as server-sent events
+      description: Resumes after `Last-Event-ID`. A door event that is over 10 seconds old is left out.
+      operationId: stream_events
+      parameters:
+      - name: collection
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: key
+        in: query
+        description: A key's id.
+        required: false
+        schema:
+          type: string
+      - name: kind
+        in: query
+        required: false
+        schema:
+          $ref: '#/components/schemas/EventKind'
+      - name: Last-Event-ID
+        in: header
+        required: false
+        schema:
+          type:
+          - integer
+          - 'null'
+          format: int64
+      responses:
+        '200':
+          description: A stream that does not end
+          content:
+            text/event-stream:
+              schema:
+                $ref: '#/components/schemas/Event'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/identify:
+    post:
+      tags:
+      - recognise
+      summary: Say who is in a picture
+      operationId: identify
+      parameters:
+      - name: top
+        in: query
+        description: How many candidates to list.
+        required: false
+        schema:
+          type: integer
+          default: 5
+          maximum: 100
+          minimum: 1
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      - name: cropped
+        in: query
+        description: The picture is one face, however tight.
+        required: false
+        schema:
+          type: boolean
+      - name: min_face
+        in: query
+        description: The smallest face to look for, in pixels. By default a sixth of the picture's shorter side.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          maximum: 100000
+          minimum: 16
+      - name: focal_length
+        in: query
+        description: Of a depth camera, in pixels, in place of the model's.
+        required: false
+        schema:
+          type: number
+          format: float
+          maximum: 100000
+          minimum: 10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PictureJson'
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PictureForm'
+        required: true
+      responses:
+        '200':
+          description: A decision for each face
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Identified'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/keys:
+    get:
+      tags:
+      - keys
+      summary: List keys
+      operationId: list_keys
+      responses:
+        '200':
+          description: All that the key sees
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Keys'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - keys
+      summary: Make a key
+      operationId: create_key
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/KeyFields'
+        required: true
+      responses:
+        '201':
+          description: The key, with its secret
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Key'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/keys/{id}:
+    get:
+      tags:
+      - keys
+      summary: Show a key
+      operationId: get_key
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The key
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Key'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - keys
+      summary: Revoke a key, and the tokens that it made
+      operationId: revoke_key
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Revoked
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/keys/{id}/rotate:
+    post:
+      tags:
+      - keys
+      summary: Give a key a new secret, and end the old one
+      operationId: rotate_key
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The key, with its secret
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Key'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models:
+    get:
+      tags:
+      - models
+      summary: List models
+      operationId: list_models
+      responses:
+        '200':
+          description: All that the key sees
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Models'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - models
+      summary: Add a model file
+      operationId: add_model
+      requestBody:
+        content:
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
+        required: true
+      responses:
+        '201':
+          description: The model
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{id}:
+    get:
+      tags:
+      - models
+      summary: Show a model
+      operationId: get_model
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The model
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Model'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - models
+      summary: Delete a model that no collection uses
+      operationId: delete_model
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Deleted
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{id}/components/{number}:
+    get:
+      tags:
+      - models
+      summary: Draw one eigenface, with zero as mid-grey
+      operationId: draw_component
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: number
+        in: path
+        description: From 1
+        required: true
+        schema:
+          type: integer
+          minimum: 0
+      responses:
+        '200':
+          description: The picture
+          content:
+            image/png:
+              schema:
+                $ref: '#/components/schemas/File'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{id}/face:
+    post:
+      tags:
+      - models
+      summary: Draw the face that goes with some coefficients
+      operationId: draw_face
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/FaceFields'
+        required: true
+      responses:
+        '200':
+          description: The picture
+          content:
+            image/png:
+              schema:
+                $ref: '#/components/schemas/File'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{id}/file:
+    get:
+      tags:
+      - models
+      summary: Fetch a model's file
+      operationId: download_model
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The file
+          content:
+            application/octet-stream:
+              schema:
+                $ref: '#/components/schemas/File'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/models/{id}/spectrum:
+    get:
+      tags:
+      - models
+      summary: Plot the variance of each component
+      operationId: plot_spectrum
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The plot
+          content:
+            image/svg+xml:
+              schema:
+                type: string
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/project:
+    post:
+      tags:
+      - pictures
+      summary: Give each face's coefficients
+      operationId: project
+      parameters:
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      - name: cropped
+        in: query
+        description: The picture is one face, however tight.
+        required: false
+        schema:
+          type: boolean
+      - name: min_face
+        in: query
+        description: The smallest face to look for, in pixels. By default a sixth of the picture's shorter side.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          maximum: 100000
+          minimum: 16
+      - name: focal_length
+        in: query
+        description: Of a depth camera, in pixels, in place of the model's.
+        required: false
+        schema:
+          type: number
+          format: float
+          maximum: 100000
+          minimum: 10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PictureJson'
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PictureForm'
+        required: true
+      responses:
+        '200':
+          description: The faces
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Projected'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/subjects:
+    get:
+      tags:
+      - subjects
+      summary: List subjects, by name
+      operationId: list_subjects
+      parameters:
+      - name: collection
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          default: 100
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+      - name: search
+        in: query
+        description: Part of a name.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: One page
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SubjectPage'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - subjects
+      summary: Make a subject with no samples
+      operationId: create_subject
+      parameters:
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SubjectFields'
+        required: true
+      responses:
+        '201':
+          description: The subject
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Subject'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/subjects/{subject}:
+    get:
+      tags:
+      - subjects
+      summary: Show a subject
+      operationId: get_subject
+      parameters:
+      - name: subject
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The subject
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Subject'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - subjects
+      summary: Erase a subject and all that is held on it
+      operationId: erase_subject
+      parameters:
+      - name: subject
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Erased
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    patch:
+      tags:
+      - subjects
+      summary: Rename a subject, or change its metadata or access
+      operationId: change_subject
+      parameters:
+      - name: subject
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SubjectFields'
+        required: true
+      responses:
+        '200':
+          description: The subject
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Subject'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/subjects/{subject}/export:
+    get:
+      tags:
+      - subjects
+      summary: Export all that is held on a subject
+      operationId: export_subject
+      parameters:
+      - name: subject
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Everything
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SubjectExport'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/subjects/{subject}/lock:
+    delete:
+      tags:
+      - subjects
+      summary: Lift a lock, and forget the failures that led to it
+      operationId: unlock_subject
+      parameters:
+      - name: subject
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Not locked
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/subjects/{subject}/samples:
+    get:
+      tags:
+      - subjects
+      summary: List a subject's samples, oldest first
+      operationId: list_samples
+      parameters:
+      - name: subject
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The samples
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Samples'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/subjects/{subject}/samples/{sample}:
+    delete:
+      tags:
+      - subjects
+      summary: Erase one sample
+      operationId: erase_sample
+      parameters:
+      - name: subject
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: sample
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Erased
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/subjects/{subject}/samples/{sample}/crop:
+    get:
+      tags:
+      - subjects
+      summary: Fetch a sample's crop
+      operationId: get_crop
+      parameters:
+      - name: subject
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: sample
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The crop
+          content:
+            image/png:
+              schema:
+                $ref: '#/components/schemas/File'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/tokens:
+    post:
+      tags:
+      - keys
+      summary: Make a single-use enrolment token
+      operationId: create_token
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TokenFields'
+        required: true
+      responses:
+        '201':
+          description: The token
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Token'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/verify:
+    post:
+      tags:
+      - recognise
+      summary: Say whether a picture is of one subject
+      description: 429 while the subject is locked. To a device key, a name that nobody has answers like a mismatch.
+      operationId: verify
+      parameters:
+      - name: subject
+        in: query
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      - name: cropped
+        in: query
+        description: The picture is one face, however tight.
+        required: false
+        schema:
+          type: boolean
+      - name: min_face
+        in: query
+        description: The smallest face to look for, in pixels. By default a sixth of the picture's shorter side.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          maximum: 100000
+          minimum: 16
+      - name: focal_length
+        in: query
+        description: Of a depth camera, in pixels, in place of the model's.
+        required: false
+        schema:
+          type: number
+          format: float
+          maximum: 100000
+          minimum: 10
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PictureJson'
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PictureForm'
+        required: true
+      responses:
+        '200':
+          description: The decision
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Verified'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/webhooks:
+    get:
+      tags:
+      - audit
+      summary: List webhooks
+      operationId: list_webhooks
+      responses:
+        '200':
+          description: All that the key sees
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Webhooks'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - audit
+      summary: Send a collection's events to an address
+      operationId: create_webhook
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/WebhookFields'
+        required: true
+      responses:
+        '201':
+          description: The webhook, with its secret
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Webhook'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/webhooks/{id}:
+    delete:
+      tags:
+      - audit
+      summary: Delete a webhook
+      operationId: delete_webhook
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Deleted
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/whoami:
+    get:
+      tags:
+      - keys
+      summary: Say what the caller's key or token is for
+      operationId: whoami
+      responses:
+        '200':
+          description: Its terms
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Identity'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+components:
+  schemas:
+    Adopt:
+      type: string
+      description: When the new model takes over.
+      enum:
+      - if_better
+      - always
+      - never
+    AuditEntry:
+      type: object
+      description: It holds ids, and no names.
+      required:
+      - id
+      - time
+      - action
+      - result
+      properties:
+        action:
+          type: string
+        collection:
+          type:
+          - string
+          - 'null'
+        id:
+          type: integer
+          format: int64
+        key:
+          type:
+          - string
+          - 'null'
+          description: Null for what the service did by itself.
+        result:
+          type: string
+          description: '`ok`, a decision''s reason, or a refusal''s code.'
+        subject_id:
+          type:
+          - string
+          - 'null'
+        time:
+          $ref: '#/components/schemas/Time'
+    AuditPage:
+      type: object
+      required:
+      - entries
+      properties:
+        entries:
+          type: array
+          items:
+            $ref: '#/components/schemas/AuditEntry'
+        next:
+          type:
+          - integer
+          - 'null'
+          format: int64
+    BulkLine:
+      type: object
+      required:
+      - subject
+      - model
+      - coefficients
+      properties:
+        coefficients:
+          type: array
+          items:
+            type: number
+            format: float
+        doubt:
+          type:
+          - number
+          - 'null'
+          format: float
+        model:
+          type: string
+        subject:
+          type: string
+      additionalProperties: false
+    BulkOutcome:
+      type: object
+      required:
+      - lines
+      - added
+      properties:
+        added:
+          type: integer
+          description: Samples that were new.
+          minimum: 0
+        lines:
+          type: integer
+          description: Lines that were read, blank ones too.
+          minimum: 0
+    Candidate:
+      type: object
+      required:
+      - subject
+      - mse
+      properties:
+        mse:
+          type: number
+          format: float
+        subject:
+          type: string
+    Collection:
+      type: object
+      required:
+      - name
+      - model
+      - false_match_rate
+      - keep_crops
+      - door_frames
+      - subjects
+      - samples
+      - created
+      properties:
+        created:
+          $ref: '#/components/schemas/Time'
+        door_frames:
+          type: integer
+          format: int32
+          minimum: 0
+        false_match_rate:
+          type: number
+          format: double
+        keep_crops:
+          type: boolean
+        model:
+          type: string
+        name:
+          type: string
+        samples:
+          type: integer
+          minimum: 0
+        subjects:
+          type: integer
+          minimum: 0
+        threshold:
+          type:
+          - number
+          - 'null'
+          format: float
+    CollectionFields:
+      type: object
+      description: What is left out is kept.
+      properties:
+        door_frames:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Agreeing frames that identify needs for a door event.
+          default: 3
+          maximum: 100
+          minimum: 1
+        false_match_rate:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: The most often that verify may let a stranger in. Identify may name one ten times as often.
+          default: 0.001
+          maximum: 0.1
+          minimum: 1e-9
+        keep_crops:
+          type:
+          - boolean
+          - 'null'
+          description: Turning it off erases the crops that there are, and then the model cannot be changed.
+        model:
+          type:
+          - string
+          - 'null'
+          description: A new one derives every sample again from its crop, and then takes over at once.
+        threshold:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: One `mse` for everybody, in place of calibration. Null clears it.
+          minimum: 0
+      additionalProperties: false
+    Collections:
+      type: object
+      required:
+      - collections
+      properties:
+        collections:
+          type: array
+          items:
+            $ref: '#/components/schemas/Collection'
+    Compared:
+      type: object
+      required:
+      - match
+      - reason
+      properties:
+        match:
+          type: boolean
+        mse:
+          type:
+          - number
+          - 'null'
+          format: float
+        reason:
+          $ref: '#/components/schemas/Reason'
+        stress:
+          type:
+          - number
+          - 'null'
+          format: float
+        threshold:
+          type:
+          - number
+          - 'null'
+          format: float
+    Detected:
+      type: object
+      required:
+      - faces
+      properties:
+        faces:
+          type: array
+          items:
+            $ref: '#/components/schemas/DetectedFace'
+          description: Largest first.
+    DetectedFace:
+      type: object
+      required:
+      - box
+      - score
+      - landmarks
+      - quality
+      properties:
+        box:
+          $ref: '#/components/schemas/FaceBox'
+        landmarks:
+          type: object
+          description: '`[x, y]` by name. `left` is the picture''s left.'
+          additionalProperties:
+            type: array
+            items:
+              type: number
+              format: float
+          propertyNames:
+            type: string
+        quality:
+          $ref: '#/components/schemas/Quality'
+        score:
+          type: number
+          format: float
+          description: 'From 0 to 1: how surely this is a face.'
+    Enrolled:
+      type: object
+      required:
+      - subject
+      - samples
+      properties:
+        samples:
+          type: array
+          items:
+            $ref: '#/components/schemas/EnrolledSample'
+        subject:
+          type: string
+    EnrolledSample:
+      type: object
+      required:
+      - id
+      properties:
+        box:
+          oneOf:
+          - $ref: '#/components/schemas/FaceBox'
+          - type: 'null'
+        id:
+          type: string
+    Event:
+      type: object
+      description: An audit row with its names looked up, as the stream and webhooks send it.
+      required:
+      - id
+      - type
+      - time
+      - action
+      - result
+      properties:
+        action:
+          type: string
+        collection:
+          type:
+          - string
+          - 'null'
+        id:
+          type: integer
+          format: int64
+        key:
+          type:
+          - string
+          - 'null'
+          description: The key's id.
+        key_name:
+          type:
+          - string
+          - 'null'
+        result:
+          type: string
+        subject:
+          type:
+          - string
+          - 'null'
+          description: Null once the subject is erased.
+        subject_id:
+          type:
+          - string
+          - 'null'
+        time:
+          type: string
+          format: date-time
+        type:
+          $ref: '#/components/schemas/EventKind'
+    EventKind:
+      type: string
+      enum:
+      - door
+      - decision
+      - change
+    ExportedSample:
+      allOf:
+      - $ref: '#/components/schemas/Sample'
+      - type: object
+        required:
+        - coefficients
+        - doubt
+        properties:
+          coefficients:
+            type: array
+            items:
+              type: number
+              format: float
+          crop:
+            type:
+            - string
+            - 'null'
+            description: A PNG file in base64.
+          doubt:
+            type: number
+            format: float
+    FaceBox:
+      type: object
+      description: In pixels of the upright picture.
+      required:
+      - x
+      - y
+      - width
+      - height
+      properties:
+        height:
+          type: integer
+          format: int32
+          minimum: 0
+        width:
+          type: integer
+          format: int32
+          minimum: 0
+        x:
+          type: integer
+          format: int32
+          minimum: 0
+        y:
+          type: integer
+          format: int32
+          minimum: 0
+    FaceFields:
+      type: object
+      properties:
+        coefficients:
+          type: array
+          items:
+            type: number
+            format: float
+          description: The leading ones; the rest count as zero. With none, the mean face.
+      additionalProperties: false
+    File:
+      type: string
+      format: binary
+    Forecast:
+      type: object
+      description: Enrolled pictures, verified against each other. Later probes differ more, so `fnmr` is a floor.
+      required:
+      - false_match_rate
+      - fmr
+      - fnmr
+      properties:
+        false_match_rate:
+          type: number
+          format: double
+        fmr:
+          $ref: '#/components/schemas/Rate'
+        fnmr:
+          $ref: '#/components/schemas/Rate'
+        thresholds:
+          oneOf:
+          - $ref: '#/components/schemas/Thresholds'
+          - type: 'null'
+    Health:
+      type: object
+      required:
+      - collection
+      - examined
+      - warnings
+      - current
+      - alternatives
+      - look_alikes
+      - needs_better_photo
+      - probes
+      properties:
+        alternatives:
+          type: array
+          items:
+            $ref: '#/components/schemas/Forecast'
+          description: What other false-match rates would do.
+        collection:
+          $ref: '#/components/schemas/Collection'
+        current:
+          $ref: '#/components/schemas/Forecast'
+        examined:
+          type: integer
+          description: 'The subjects that the figures come from: all, or a sample of 1000.'
+          minimum: 0
+        look_alikes:
+          type: array
+          items:
+            $ref: '#/components/schemas/LookAlike'
+        needs_better_photo:
+          type: array
+          items:
+            $ref: '#/components/schemas/Need'
+        probes:
+          type: integer
+          format: int64
+          description: Probes that this process has seen since it loaded the collection.
+          minimum: 0
+        warnings:
+          type: array
+          items:
+            type: string
+          description: Each says what to do.
+    Identified:
+      type: object
+      required:
+      - faces
+      properties:
+        faces:
+          type: array
+          items:
+            $ref: '#/components/schemas/IdentifiedFace'
+          description: Largest first.
+    IdentifiedFace:
+      type: object
+      required:
+      - reason
+      properties:
+        advice:
+          type:
+          - string
+          - 'null'
+          description: 'For `low_quality`: what to change.'
+        box:
+          oneOf:
+          - $ref: '#/components/schemas/FaceBox'
+          - type: 'null'
+        candidates:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Candidate'
+          description: 'For admins: nearest first.'
+        reason:
+          $ref: '#/components/schemas/Reason'
+        subject:
+          type:
+          - string
+          - 'null'
+          description: Null unless the reason is `match`.
+        threshold:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: 'For admins: the nearest candidate''s.'
+    Identity:
+      type: object
+      properties:
+        collection:
+          type:
+          - string
+          - 'null'
+        role:
+          oneOf:
+          - $ref: '#/components/schemas/Role'
+            description: Null for an enrolment token.
+          - type: 'null'
+        subject:
+          type:
+          - string
+          - 'null'
+          description: Whom a token enrolls.
+    Job:
+      type: object
+      required:
+      - id
+      - state
+      - recipe
+      - adopt
+      - purge
+      - stage
+      - progress
+      - adopted
+      properties:
+        adopt:
+          $ref: '#/components/schemas/Adopt'
+        adopted:
+          type: boolean
+        components:
+          type:
+          - integer
+          - 'null'
+          minimum: 0
+        error:
+          type:
+          - string
+          - 'null'
+        id:
+          type: string
+        model:
+          type:
+          - string
+          - 'null'
+          description: The new model's id.
+        progress:
+          type: number
+          format: float
+          description: From 0 to 1.
+        purge:
+          type: boolean
+          description: Whether models that learned from erased people are deleted afterwards.
+        recipe:
+          type: string
+        stage:
+          type: string
+        state:
+          $ref: '#/components/schemas/JobState'
+        validation:
+          oneOf:
+          - $ref: '#/components/schemas/Validation'
+            description: Null when there are too few people with two pictures.
+          - type: 'null'
+    JobState:
+      type: string
+      enum:
+      - running
+      - done
+      - failed
+      - cancelled
+    Key:
+      type: object
+      required:
+      - id
+      - name
+      - role
+      - groups
+      - created
+      properties:
+        collection:
+          type:
+          - string
+          - 'null'
+        created:
+          $ref: '#/components/schemas/Time'
+        expires:
+          oneOf:
+          - $ref: '#/components/schemas/Time'
+          - type: 'null'
+        groups:
+          type: array
+          items:
+            type: string
+        id:
+          type: string
+        key:
+          type:
+          - string
+          - 'null'
+          description: The secret. It is shown only when it is made.
+        last_used:
+          oneOf:
+          - $ref: '#/components/schemas/Time'
+          - type: 'null'
+        name:
+          type: string
+        rate_limit:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 0
+        role:
+          $ref: '#/components/schemas/Role'
+    KeyFields:
+      type: object
+      required:
+      - name
+      - role
+      properties:
+        collection:
+          type:
+          - string
+          - 'null'
+          description: The only collection that it sees. By default the maker's, if that is bound.
+        expires:
+          oneOf:
+          - $ref: '#/components/schemas/Time'
+          - type: 'null'
+        groups:
+          type: array
+          items:
+            type: string
+          description: 'For a device: it lets in only members of these groups.'
+        name:
+          type: string
+        rate_limit:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Requests a second. By default 60 for a device, and no limit otherwise.
+          minimum: 1
+        role:
+          $ref: '#/components/schemas/Role'
+      additionalProperties: false
+    Keys:
+      type: object
+      required:
+      - keys
+      properties:
+        keys:
+          type: array
+          items:
+            $ref: '#/components/schemas/Key'
+    LookAlike:
+      type: object
+      required:
+      - subjects
+      - mse
+      - threshold
+      properties:
+        mse:
+          type: number
+          format: float
+        subjects:
+          type: array
+          items:
+            type: string
+        threshold:
+          type: number
+          format: float
+    Model:
+      type: object
+      required:
+      - id
+      - recipe
+      - components
+      - people
+      - pictures
+      - built_in
+      - erased_subjects
+      - used_by
+      - created
+      properties:
+        built_in:
+          type: boolean
+        components:
+          type: integer
+          minimum: 0
+        created:
+          $ref: '#/components/schemas/Time'
+        deviations:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: float
+          description: The deviation of each coefficient. Only when one model is shown.
+        erased_subjects:
+          type: integer
+          format: int64
+          description: How many of those people have been erased since. Purge the collection to forget them.
+        id:
+          type: string
+          description: The start of the file's checksum.
+        people:
+          type: integer
+          description: That it was trained on.
+          minimum: 0
+        pictures:
+          type: integer
+          minimum: 0
+        recipe:
+          type: string
+        trained_on:
+          type:
+          - string
+          - 'null'
+          description: The collection whose crops it learned from.
+        used_by:
+          type: array
+          items:
+            type: string
+    Models:
+      type: object
+      required:
+      - models
+      properties:
+        models:
+          type: array
+          items:
+            $ref: '#/components/schemas/Model'
+    Need:
+      type: object
+      required:
+      - subject
+      - advice
+      properties:
+        advice:
+          type: string
+        subject:
+          type: string
+    PictureForm:
+      type: object
+      properties:
+        image:
+          type: string
+          format: binary
+        images:
+          type: array
+          items:
+            type: string
+            format: binary
+          description: Several, for enroll and compare.
+    PictureJson:
+      type: object
+      description: Pictures in base64 or as data URIs. From an admin, enroll, identify and verify take what project gave instead.
+      properties:
+        coefficients:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: float
+        doubt:
+          type:
+          - number
+          - 'null'
+          format: float
+        image:
+          type:
+          - string
+          - 'null'
+        images:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        model:
+          type:
+          - string
+          - 'null'
+    Pose:
+      type: object
+      description: 'In degrees: toward the picture''s right, downward, and clockwise.'
+      required:
+      - yaw
+      - pitch
+      - roll
+      properties:
+        pitch:
+          type: number
+          format: float
+        roll:
+          type: number
+          format: float
+        yaw:
+          type: number
+          format: float
+    Problem:
+      type: object
+      required:
+      - title
+      - status
+      - code
+      - detail
+      properties:
+        boxes:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/FaceBox'
+          description: For `several_faces`.
+        code:
+          type: string
+          description: Stable, for programs.
+        detail:
+          type: string
+          description: What to do about it.
+        picture:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Which of several pictures, from 0.
+          minimum: 0
+        status:
+          type: integer
+          format: int32
+          minimum: 0
+        subject:
+          type:
+          - string
+          - 'null'
+          description: 'For `duplicate_face`, to admins: whom the face matches.'
+        title:
+          type: string
+    Projected:
+      type: object
+      required:
+      - model
+      - faces
+      properties:
+        faces:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProjectedFace'
+        model:
+          type: string
+    ProjectedFace:
+      type: object
+      required:
+      - box
+      - coefficients
+      - doubt
+      - residual
+      properties:
+        box:
+          $ref: '#/components/schemas/FaceBox'
+        coefficients:
+          type: array
+          items:
+            type: number
+            format: float
+        doubt:
+          type: number
+          format: float
+          description: 'From 0 to 1: how much was hidden or poor. Send it back with the coefficients.'
+        residual:
+          type: number
+          format: float
+          description: The mean squared distance from the model's subspace.
+    Quality:
+      type: object
+      required:
+      - score
+      - size
+      - sharpness
+      - exposure
+      - pose
+      properties:
+        advice:
+          type:
+          - string
+          - 'null'
+          description: What to change before enrolling; null when the face is good enough.
+        exposure:
+          type: number
+          format: float
+          description: The mean grey level, from 0 to 1.
+        pose:
+          $ref: '#/components/schemas/Pose'
+        score:
+          type: number
+          format: float
+          description: From 0 to 1; lower scores go with more errors.
+        sharpness:
+          type: number
+          format: float
+          description: Near 1 when crisp, and toward 0 when blurred.
+        size:
+          type: number
+          format: float
+          description: The face's width in pixels.
+    Rate:
+      type: object
+      description: A share of trials, with its 95% interval.
+      required:
+      - low
+      - high
+      - trials
+      properties:
+        high:
+          type: number
+          format: double
+        low:
+          type: number
+          format: double
+        rate:
+          type:
+          - number
+          - 'null'
+          format: double
+        trials:
+          type: integer
+          minimum: 0
+    Reason:
+      type: string
+      enum:
+      - match
+      - no_match
+      - ambiguous
+      - low_quality
+      - no_face
+      - not_allowed
+      - locked
+      - several_faces
+    Role:
+      type: string
+      enum:
+      - admin
+      - enroll
+      - device
+    Sample:
+      type: object
+      required:
+      - id
+      - created
+      properties:
+        box:
+          oneOf:
+          - $ref: '#/components/schemas/FaceBox'
+            description: In the picture that was sent; null for coefficients.
+          - type: 'null'
+        created:
+          $ref: '#/components/schemas/Time'
+        id:
+          type: string
+    Samples:
+      type: object
+      required:
+      - samples
+      properties:
+        samples:
+          type: array
+          items:
+            $ref: '#/components/schemas/Sample'
+    Subject:
+      type: object
+      required:
+      - subject
+      - id
+      - metadata
+      - samples
+      - disabled
+      - groups
+      - created
+      properties:
+        created:
+          $ref: '#/components/schemas/Time'
+        disabled:
+          type: boolean
+        expires:
+          oneOf:
+          - $ref: '#/components/schemas/Time'
+            description: When the subject will be erased.
+          - type: 'null'
+        groups:
+          type: array
+          items:
+            type: string
+        id:
+          type: string
+          description: As the audit trail has it.
+        locked_until:
+          oneOf:
+          - $ref: '#/components/schemas/Time'
+          - type: 'null'
+        metadata:
+          type: object
+        samples:
+          type: integer
+          minimum: 0
+        subject:
+          type: string
+        valid_from:
+          oneOf:
+          - $ref: '#/components/schemas/Time'
+          - type: 'null'
+        valid_until:
+          oneOf:
+          - $ref: '#/components/schemas/Time'
+          - type: 'null'
+    SubjectExport:
+      type: object
+      required:
+      - subject
+      - model
+      - samples
+      - trained_models
+      - audit
+      properties:
+        audit:
+          type: array
+          items:
+            $ref: '#/components/schemas/AuditEntry'
+        model:
+          type: string
+          description: The model that the coefficients are of.
+        samples:
+          type: array
+          items:
+            $ref: '#/components/schemas/ExportedSample'
+        subject:
+          $ref: '#/components/schemas/Subject'
+        trained_models:
+          type: array
+          items:
+            type: string
+          description: Models that learned from this person.
+    SubjectFields:
+      type: object
+      description: What is left out is kept, and null clears a time.
+      properties:
+        disabled:
+          type:
+          - boolean
+          - 'null'
+        expires:
+          oneOf:
+          - $ref: '#/components/schemas/Time'
+          - type: 'null'
+        groups:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+        metadata:
+          type:
+          - object
+          - 'null'
+          description: Replaces the metadata whole. At most 64 KiB.
+        subject:
+          type:
+          - string
+          - 'null'
+          description: 'The name: needed to make a subject, and a new one renames it.'
+        valid_from:
+          oneOf:
+          - $ref: '#/components/schemas/Time'
+          - type: 'null'
+        valid_until:
+          oneOf:
+          - $ref: '#/components/schemas/Time'
+          - type: 'null'
+      additionalProperties: false
+    SubjectPage:
+      type: object
+      required:
+      - subjects
+      properties:
+        next:
+          type:
+          - string
+          - 'null'
+        subjects:
+          type: array
+          items:
+            $ref: '#/components/schemas/Subject'
+    Thresholds:
+      type: object
+      required:
+      - least
+      - median
+      - greatest
+      properties:
+        greatest:
+          type: number
+          format: float
+        least:
+          type: number
+          format: float
+        median:
+          type: number
+          format: float
+    Time:
+      type: string
+      format: date-time
+      description: RFC 3339, with an offset.
+    Token:
+      type: object
+      required:
+      - token
+      - expires
+      properties:
+        expires:
+          $ref: '#/components/schemas/Time'
+        token:
+          type: string
+          description: Goes where a key does. It can detect, and enroll its subject once.
+    TokenFields:
+      type: object
+      required:
+      - subject
+      properties:
+        collection:
+          type:
+          - string
+          - 'null'
+        seconds:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: How long it lasts.
+          default: 600
+          maximum: 86400
+          minimum: 1
+        subject:
+          type: string
+      additionalProperties: false
+    TrainingFields:
+      type: object
+      properties:
+        adopt:
+          $ref: '#/components/schemas/Adopt'
+        components:
+          type:
+          - integer
+          - 'null'
+          maximum: 4096
+          minimum: 1
+        recipe:
+          type:
+          - string
+          - 'null'
+          description: By default, the present model's.
+      additionalProperties: false
+    Validation:
+      type: object
+      description: Equal error rates on people whom the new recipe was not trained on.
+      required:
+      - current_eer
+      - new_eer
+      - genuine
+      properties:
+        current_eer:
+          type: number
+          format: double
+        genuine:
+          type: integer
+          description: Same-person comparisons.
+          minimum: 0
+        new_eer:
+          type: number
+          format: double
+    Verified:
+      type: object
+      required:
+      - match
+      - reason
+      properties:
+        advice:
+          type:
+          - string
+          - 'null'
+          description: 'For `low_quality`: what to change.'
+        match:
+          type: boolean
+        mse:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: For admins. A match needs `mse <= threshold`.
+        reason:
+          $ref: '#/components/schemas/Reason'
+        threshold:
+          type:
+          - number
+          - 'null'
+          format: float
+    Webhook:
+      type: object
+      required:
+      - id
+      - collection
+      - url
+      - kinds
+      - keys
+      - created
+      properties:
+        collection:
+          type: string
+        created:
+          $ref: '#/components/schemas/Time'
+        id:
+          type: string
+        keys:
+          type: array
+          items:
+            type: string
+        kinds:
+          type: array
+          items:
+            $ref: '#/components/schemas/EventKind'
+        secret:
+          type:
+          - string
+          - 'null'
+          description: Signs each delivery. It is shown only when the webhook is made.
+        url:
+          type: string
+    WebhookFields:
+      type: object
+      required:
+      - url
+      properties:
+        collection:
+          type:
+          - string
+          - 'null'
+        keys:
+          type: array
+          items:
+            type: string
+          description: Only the events of these keys, by id.
+        kinds:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/EventKind'
+          description: By default, `door` alone.
+        url:
+          type: string
+      additionalProperties: false
+    Webhooks:
+      type: object
+      required:
+      - webhooks
+      properties:
+        webhooks:
+          type: array
+          items:
+            $ref: '#/components/schemas/Webhook'
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
+security:
+- key: []

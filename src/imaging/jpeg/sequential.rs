@@ -1,0 +1,125 @@
+//! The luma of a sequential JPEG, at a whole, a half, a quarter or an eighth of its size.
+//!
+//! General decoders read every coefficient of every block, and that is most of a request's time.
+//! This one passes over chroma, and over the detail that a reduced picture cannot show.
+
+use std::f32::consts::PI;
+
+use super::header::Header;
+use super::huffman::{BROKEN, Bits, Table};
+use crate::imaging::Grey;
+use crate::simd::vectorised;
+
+/// `None` if the scan is damaged, or needs tables that the file lacks.
+pub fn decode(header: &Header, shrink: usize) -> Option<Grey> {
+    // Each reads the coefficients, in zigzag order, up to the last that its size can show.
+    match shrink {
+        1 => luma::<8, 64, 64>(header),
+        2 => luma::<4, 16, 25>(header),
+        4 => luma::<2, 4, 5>(header),
+        _ => luma::<1, 1, 1>(header),
+    }
+}
+
+/// A block becomes `SIDE` × `SIDE` = `AREA` pixels.
+fn luma<const SIDE: usize, const AREA: usize, const READ: usize>(header: &Header) -> Option<Grey> {
+    let (luma, chroma) = header.components.split_first()?;
+    let patterns = patterns::<SIDE, AREA, READ>(header.quantisers.get(luma.quantiser)?.first_chunk()?);
+    let table = |class: usize, number: usize| Table::new(header.codes[class].get(number)?, class == 1);
+    let tables = |codes: [usize; 2]| Some([table(0, codes[0])?, table(1, codes[1])?]);
+    let [dc, ac] = tables(luma.codes)?;
+    let chroma = chroma
+        .iter()
+        .map(|component| Some((component.across * component.down, tables(component.codes)?)))
+        .collect::<Option<Vec<_>>>()?;
+    let (across, down) = (header.width.div_ceil(8 * luma.across), header.height.div_ceil(8 * luma.down));
+    let (bytes, ends) = unstuffed(header.scan);
+    // No block takes less than two bits, so a header cannot claim memory that its file does not earn.
+    if across * down > 4 * bytes.len() {
+        return None;
+    }
+    let stride = across * luma.across * SIDE;
+    let mut pixels = vec![0; stride * down * luma.down * SIDE];
+    let interval = if header.restart_interval == 0 { across * down } else { header.restart_interval };
+    for (number, first) in (0..across * down).step_by(interval).enumerate() {
+        let (start, end) = (number.checked_sub(1).map_or(0, |before| ends[before]), *ends.get(number)?);
+        let (used, furthest) = vectorised!(_ => {
+            let (mut bits, mut level, mut furthest) = (Bits::new(&bytes[start..]), 0i32, 0);
+            let (mut column, mut row) = (first % across, first / across);
+            for _ in 0..interval.min(across * down - first) {
+                for (y, x) in (0..luma.down * luma.across).map(|block| (block >> (luma.across - 1), block & (luma.across - 1))) {
+                    let (mut place, change) = dc.read(&mut bits);
+                    level = level.wrapping_add(change);
+                    let mut block = [128.0 + level as f32 * patterns[0].0[0]; AREA];
+                    while place < READ {
+                        let (advance, value) = ac.read(&mut bits);
+                        place += advance;
+                        if let Some(pattern) = patterns.get(place - 1) {
+                            block = std::array::from_fn(|pixel| block[pixel] + value as f32 * pattern.0[pixel]);
+                        }
+                    }
+                    furthest = furthest.max(ac.skip(&mut bits, place));
+                    // Adding 2^23 leaves the rounded value in the low bits; unlike a cast, it vectorises.
+                    let block: [u8; AREA] = std::array::from_fn(|pixel| (block[pixel].clamp(0.0, 255.0) + 8_388_608.0).to_bits() as u8);
+                    let corner = ((row * luma.down + y) * stride + column * luma.across + x) * SIDE;
+                    for (line, levels) in block.as_chunks::<SIDE>().0.iter().enumerate() {
+                        pixels[corner + line * stride..][..SIDE].copy_from_slice(levels);
+                    }
+                }
+                for (blocks, [dc, ac]) in &chroma {
+                    for _ in 0..*blocks {
+                        let (place, _) = dc.read(&mut bits);
+                        furthest = furthest.max(ac.skip(&mut bits, place));
+                    }
+                }
+                (column, row) = if column + 1 == across { (0, row + 1) } else { (column + 1, row) };
+            }
+            (bits.bytes_used(), furthest)
+        });
+        if used > end - start || furthest >= BROKEN {
+            return None;
+        }
+    }
+    let (width, height) = ((header.width * SIDE).div_ceil(8), (header.height * SIDE).div_ceil(8));
+    (1..height).filter(|_| width < stride).for_each(|y| pixels.copy_within(y * stride..y * stride + width, y * width));
+    pixels.truncate(width * height);
+    Some(Grey::new(width, height, pixels))
+}
+
+#[repr(align(64))]
+struct Pattern<const AREA: usize>([f32; AREA]);
+
+/// What one unit of each coefficient adds to a block's pixels, each the mean of those that it stands for.
+fn patterns<const SIDE: usize, const AREA: usize, const READ: usize>(quantiser: &[u8; READ]) -> [Pattern<AREA>; READ] {
+    let wave = |frequency: usize, pixel: usize| {
+        let cosines =
+            (pixel * 8 / SIDE..(pixel + 1) * 8 / SIDE).map(|x| (((2 * x + 1) * frequency) as f32 * PI / 16.0).cos());
+        cosines.sum::<f32>() * SIDE as f32 / 16.0 * if frequency == 0 { 0.5f32.sqrt() } else { 1.0 }
+    };
+    let waves: [[f32; SIDE]; 8] = std::array::from_fn(|frequency| std::array::from_fn(|pixel| wave(frequency, pixel)));
+    let mut zigzag: [(usize, usize); 64] = std::array::from_fn(|place| (place % 8, place / 8));
+    zigzag.sort_by_key(|&(u, v)| (u + v, if (u + v) % 2 == 0 { u } else { v }));
+    std::array::from_fn(|place| {
+        let (u, v) = zigzag[place];
+        Pattern(std::array::from_fn(|pixel| {
+            f32::from(quantiser[place]) * waves[u][pixel % SIDE] * waves[v][pixel / SIDE]
+        }))
+    })
+}
+
+/// The scan's bytes with the zero after each 0xFF taken out, and where each restart interval ends.
+fn unstuffed(scan: &[u8]) -> (Vec<u8>, Vec<usize>) {
+    let (mut bytes, mut ends, mut start) = (Vec::with_capacity(scan.len() + 16), Vec::new(), 0);
+    for place in memchr::memchr_iter(0xff, scan).chain([scan.len()]) {
+        bytes.extend(&scan[start.min(place)..place]);
+        start = place + 2;
+        match scan.get(place + 1) {
+            Some(0) => bytes.push(0xff),
+            Some(&marker) if marker == 0xd0 + ends.len() as u8 % 8 => ends.push(bytes.len()),
+            _ => break,
+        }
+    }
+    ends.push(bytes.len());
+    bytes.extend([0; 16]);
+    (bytes, ends)
+}

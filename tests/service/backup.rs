@@ -1,0 +1,108 @@
+use serde_json::json;
+
+use crate::harness::{Server, Site, photo, vector};
+
+#[test]
+fn a_site_moves_to_another_database_and_back_with_the_same_answers() {
+    let first = Site::on_sqlite().serve();
+    first.enroll("ada", photo(1, 1));
+    first.enroll("ben", vector(2, 0));
+    first
+        .call(
+            "PATCH /v1/subjects/ben",
+            json!({"metadata": {"a": [1]}, "groups": ["x"], "expires": "2999-01-01T00:00:00Z"}),
+        )
+        .expect(200);
+    let device = first.call("POST /v1/keys", json!({"name": "door", "role": "device"})).expect(201)["key"].take();
+    let answers = |server: &Server| {
+        let by_device = server.with_key(device.as_str().unwrap()).identify(photo(1, 2));
+        [
+            by_device,
+            server.identify(photo(1, 2)),
+            server.get("/v1/subjects"),
+            server.get("/v1/subjects/ada/export")["samples"].take(),
+            server.get("/v1/audit?action=enroll"),
+        ]
+    };
+    let (expected, file) = (answers(&first), first.site.path("site.backup").display().to_string());
+    let mut server = first.site.clone();
+    for next in [Site::new(), Site::on_sqlite()] {
+        server.succeed(&["backup", &file]);
+        next.succeed(&["restore", &file]);
+        assert_eq!(answers(&next.serve()), expected);
+        server = next;
+    }
+}
+
+#[test]
+fn a_restore_brings_back_nobody_who_was_removed() {
+    let server = Server::start();
+    let site = server.site.clone();
+    (0..).zip(["erased", "disabled", "kept"]).for_each(|(person, name)| drop(server.enroll(name, vector(person, 0))));
+    let sample = server.enroll("kept", vector(2, 1))["samples"][0]["id"].take();
+    let [revoked, rotated] =
+        [0, 1].map(|_| server.call("POST /v1/keys", json!({"name": "door", "role": "device"})).expect(201));
+    site.succeed(&["backup", "site.backup"]);
+    server.call("DELETE /v1/subjects/erased", ()).expect(204);
+    server.call(&format!("DELETE /v1/subjects/kept/samples/{}", sample.as_str().unwrap()), ()).expect(204);
+    server.call("PATCH /v1/subjects/disabled", json!({"disabled": true})).expect(200);
+    server.call(&format!("DELETE /v1/keys/{}", revoked["id"].as_str().unwrap()), ()).expect(204);
+    server.call(&format!("POST /v1/keys/{}/rotate", rotated["id"].as_str().unwrap()), ()).expect(200);
+    server.enroll("later", vector(9, 0));
+    drop(server);
+    (0..2).for_each(|_| drop(site.succeed(&["restore", "site.backup"])));
+    let server = site.serve();
+    assert_eq!(server.names(), ["disabled", "kept"]);
+    assert_eq!(
+        (&server.get("/v1/subjects/kept")["samples"], &server.identify(vector(1, 1))["reason"]),
+        (&json!(1), &json!("not_allowed"))
+    );
+    for key in [revoked, rotated] {
+        server.with_key(key["key"].as_str().unwrap()).call("GET /v1/whoami", ()).refused(401, "unauthorized");
+    }
+}
+
+#[test]
+fn a_damaged_or_foreign_backup_touches_nothing() {
+    let (server, other) = (Server::start(), Server::start());
+    let site = server.site.clone();
+    server.enroll("ada", vector(1, 0));
+    drop(server);
+    other.site.succeed(&["backup", "b"]);
+    let sound = std::fs::read(other.site.path("b")).unwrap();
+    let with = |place: usize, byte: u8| [&sound[..place], &[byte], &sound[place + 1..]].concat();
+    let files = [
+        (with(9000, !sound[9000]), "checksum"),
+        (sound[..30].to_vec(), "cut short"),
+        (with(16, 9), "newer"),
+        (Vec::new(), "not an eigengate"),
+        (sound.clone(), "--replace"),
+    ];
+    for (file, cause) in files {
+        site.write("b", &file);
+        let (code, said) = site.run(&["restore", "b"]);
+        assert!(code == 2 && said.contains(cause), "{said}");
+    }
+    assert_eq!(site.serve().names(), ["ada"]);
+    site.succeed(&["restore", "b", "--replace"]);
+    assert!(site.serve().names().is_empty());
+}
+
+#[tokio::test]
+async fn a_folder_in_use_or_from_a_newer_release_is_refused() {
+    let server = Site::on_sqlite().serve();
+    let site = server.site.clone();
+    site.succeed(&["backup", "b"]);
+    for arguments in [&["serve"][..], &["restore", "b"]] {
+        assert!(site.run(arguments).1.contains("another eigengate process"));
+    }
+    assert!(site.run(&["backup", "data/eigengate.db"]).1.contains("not a backup"));
+    drop(server);
+    let db = sqlx::SqlitePool::connect(site.path("data/eigengate.db").to_str().unwrap()).await.unwrap();
+    sqlx::query("INSERT INTO _sqlx_migrations VALUES (9999, '', CURRENT_TIMESTAMP, true, x'00', 0)")
+        .execute(&db)
+        .await
+        .unwrap();
+    db.close().await;
+    assert!(site.run(&[]).1.contains("newer release"));
+}
