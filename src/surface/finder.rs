@@ -45,8 +45,8 @@ impl Head {
         ((-camera.x).atan2(-camera.z).to_degrees(), (-camera.y).asin().to_degrees())
     }
 
-    /// Its scan, less one of the four quarters that meet at the nose.
-    pub fn quartered(&self, quarter: usize) -> Scan {
+    /// Its scan as a PNG, less one of the four quarters that meet at the nose.
+    pub fn quartered(&self, quarter: usize) -> Vec<u8> {
         let nose = self.scan.lens().project(&self.carry(0.0, 0.0));
         self.scan.without(|at| usize::from(at.x > nose.x) + 2 * usize::from(at.y > nose.y) == quarter % 4)
     }

@@ -144,12 +144,12 @@ impl Scan {
         (to_png(&kept), Lens { centre: self.lens.centre - corner, ..self.lens })
     }
 
-    /// A copy without the readings at some pixels, to try how much of a face can be spared.
-    pub fn without(&self, is_missing: impl Fn(Point) -> bool) -> Self {
+    /// As a 16-bit PNG, without the readings at some pixels, to try how much of a face can be spared.
+    pub(super) fn without(&self, is_missing: impl Fn(Point) -> bool) -> Vec<u8> {
         let mut readings = self.readings.clone();
         let missing = readings.enumerate_pixels_mut().filter(|&(x, y, _)| is_missing(Point::new(x as f32, y as f32)));
         missing.for_each(|(.., reading)| *reading = Luma([0]));
-        Self { depths: clean::smoothed(&clean::mended(&readings)), readings, ..*self }
+        to_png(&readings)
     }
 
     /// The surface as if lit from the camera, for people to look at.

@@ -1,5 +1,6 @@
 mod cast;
 mod gmds;
+mod methods;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -64,6 +65,9 @@ pub struct Args {
     /// Also compare range scans by generalised MDS, which is slow
     #[arg(long)]
     gmds: bool,
+    /// Also try each surface block and method, alone and fused, learning them from these other scans
+    #[arg(long, value_name = "DIR")]
+    methods: Option<PathBuf>,
     /// Write an HTML report with plots and the worst mistakes
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -80,7 +84,8 @@ pub fn run(args: Args) -> Result<()> {
         ensure!(first_for_scans.is_some(), "--gmds compares range scans, so it needs a --model of the depth recipe");
         gmds::check_size(&cast)?;
     }
-    let (mut evaluations, mut figures) = (Vec::new(), Vec::new());
+    ensure!(args.methods.is_none() || first_for_scans.is_some(), "--methods needs a --model of the depth recipe");
+    let (mut evaluations, mut figures, mut methods) = (Vec::new(), Vec::new(), Vec::new());
     for (number, (path, model)) in args.model.iter().zip(&models).enumerate() {
         let (shots, skipped) = cast.shots(model, args.cropped);
         let (name, open) = (args.name(path), Some(OpenSet::run(model, &shots, rotation)));
@@ -92,7 +97,14 @@ pub fn run(args: Args) -> Result<()> {
         }
         figures.extend(results.iter().map(|one| figures_of(one, model, rank, &skipped)));
         evaluations.extend(results);
+        if let Some(training) = args.methods.as_ref().filter(|_| Some(number) == first_for_scans) {
+            methods = methods::run(training, model, &cast, &shots, rotation, args.gmds)?;
+            figures.extend(methods.iter().map(|one| figures_of(one, model, rank, &skipped)));
+        }
     }
+    let (summary, tried) =
+        (evaluation::summary(&evaluations, rank), args.methods.as_ref().map(|_| methods::table(&methods)));
+    evaluations.extend(methods.into_iter().map(|one| Evaluation { open: None, ..one }));
     let (people, [samples, probes, crowd]) =
         (cast.members(), [Role::Sample, Role::Probe, Role::Crowd].map(|role| cast.count(role)));
     let among = if crowd > 0 { format!(" in a crowd of {crowd}") } else { String::new() };
@@ -106,7 +118,8 @@ pub fn run(args: Args) -> Result<()> {
     }
     let result = json!({ "people": people, "samples": samples, "probes": probes, "crowd": crowd, "models": figures });
     args.format.print(&result, |_| {
-        let mut paragraphs = vec![vec![headline], evaluation::summary(&evaluations, rank).lines()];
+        let mut paragraphs = vec![vec![headline], summary.lines()];
+        paragraphs.extend(tried.map(|table| table.lines()));
         for one in evaluations.iter().filter(|one| one.open.is_some()) {
             paragraphs.extend([[vec![one.name.clone()], one.components().lines()].concat(), one.sweep(15).lines()]);
         }
