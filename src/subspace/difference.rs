@@ -21,7 +21,8 @@ pub fn difference_metric(data: &Matrix, labels: &[usize], components: usize) -> 
     let (len, variances) = (data.nrows(), pca.variances());
     let left_over = (pca.total_variance() - variances.iter().sum::<f32>()) / (len - variances.len()).max(1) as f32;
     // With few pairs nothing is left over, though the next pair will differ in new ways.
-    let outside = left_over.max(0.1 * variances[variances.len() - 1]).sqrt().recip();
+    let least = variances[variances.len() - 1];
+    let outside = if left_over > 1e-5 * least { left_over } else { least }.sqrt().recip();
     let gains = pca.components().map_with_location(|_, k, value| value * (variances[k].sqrt().recip() - outside));
     Ok(product(view(&gains), view(pca.components()).transpose()) + Matrix::identity(len, len) * outside)
 }

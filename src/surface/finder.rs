@@ -138,10 +138,15 @@ fn noses(scan: &Scan) -> Vec<Point3> {
 fn protrusion(scan: &Scan, x: isize, y: isize) -> Option<f32> {
     let depth = scan.depth(x, y).filter(|depth| RANGE.contains(depth))?;
     let [far, near] = [18.0, 12.7].map(|length| (length * scan.lens().focal_length / depth + 0.5) as isize);
-    let drops = [(far, 0), (near, near), (0, far), (-near, near)].map(|(across, down)| {
-        [-1, 1].map(|side| Some(scan.depth(x + side * across, y + side * down)? - depth).filter(|&drop| drop < 60.0))
-    });
-    let across = drops.map(|sides| sides.iter().map(|drop| drop.map_or(12.0, |drop| drop.min(25.0))).sum::<f32>());
-    let least = across.into_iter().fold(f32::MAX, f32::min);
-    (drops.as_flattened().iter().flatten().count() >= 3).then(|| least / 2.0 + across.iter().sum::<f32>() / 4.0)
+    let (mut least, mut total, mut readings) = (f32::MAX, 0.0, 0);
+    for (across, down) in [(far, 0), (near, near), (0, far), (-near, near)] {
+        let mut drop = |x, y| {
+            let drop = scan.depth(x, y).map(|there| there - depth).filter(|&drop| drop < 60.0);
+            readings += usize::from(drop.is_some());
+            drop.map_or(12.0, |drop| drop.min(25.0))
+        };
+        let both_sides = drop(x - across, y - down) + drop(x + across, y + down);
+        (least, total) = (least.min(both_sides), total + both_sides);
+    }
+    (readings >= 3).then_some(least / 2.0 + total / 4.0)
 }

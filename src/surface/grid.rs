@@ -64,14 +64,16 @@ pub fn normal(radii: &[f32], cell: usize) -> Vector3<f32> {
 pub fn blurred(values: &[f32], cells: impl IntoIterator<Item = usize>, deviation: f32) -> Vec<f32> {
     let reach = (3.0 * deviation / PITCH).ceil() as usize;
     let kernel: Vec<f32> = (0..=reach).map(|step| (-0.5 * (step as f32 * PITCH / deviation).powi(2)).exp()).collect();
-    // Blurs along rows, and hands them back as columns.
-    let pass = |input: Vec<[f32; 2]>, len: usize| {
-        let at = |index: usize| {
-            let (row, x) = (&input[index % (CELLS / len) * len..][..len], index / (CELLS / len));
-            let near = (x.saturating_sub(reach)..len.min(x + reach + 1)).map(|n| (row[n], kernel[n.abs_diff(x)]));
-            near.fold([0.0; 2], |sum, (pair, weight)| [sum[0] + weight * pair[0], sum[1] + weight * pair[1]])
-        };
-        (0..CELLS).map(at).collect::<Vec<_>>()
+    // Blurs down the columns, whole rows at a time, and hands them back as rows.
+    let pass = |input: Vec<[f32; 2]>, width: usize| {
+        let (height, mut output) = (CELLS / width, vec![[0.0; 2]; CELLS]);
+        for (y, out) in output.chunks_exact_mut(width).enumerate() {
+            for near in y.saturating_sub(reach)..height.min(y + reach + 1) {
+                let (row, weight) = (input[near * width..][..width].as_flattened(), kernel[near.abs_diff(y)]);
+                out.as_flattened_mut().iter_mut().zip(row).for_each(|(sum, value)| *sum += weight * value);
+            }
+        }
+        (0..width).flat_map(|x| output[x..].iter().step_by(width).copied()).collect::<Vec<_>>()
     };
     let mut weighted = vec![[0.0; 2]; CELLS];
     cells.into_iter().for_each(|cell| weighted[cell] = [values[cell], 1.0]);

@@ -45,6 +45,8 @@ pub struct Scan {
     readings: Readings,
     /// The readings, cleaned and smoothed; 0 where there is none.
     depths: Vec<f32>,
+    /// Whether a pixel and those to its right and below it have readings, with no cliff between them.
+    is_even: Vec<bool>,
     lens: Lens,
     /// The file's pixels to one of ours, each way.
     pub shrink: usize,
@@ -64,8 +66,10 @@ impl Scan {
         let centre = centre.unwrap_or(Point::new(width as f32, height as f32) / 2.0);
         let shrink = ((focal_length / ENOUGH_FOCAL_LENGTH) as u32).clamp(1, width.min(height));
         let readings = if shrink > 1 { clean::reduced(&readings, shrink) } else { readings };
+        let depths = clean::smoothed(&clean::mended(&readings));
         Ok(Self {
-            depths: clean::smoothed(&clean::mended(&readings)),
+            is_even: even(&depths, readings.width() as usize),
+            depths,
             readings,
             lens: Lens { focal_length: focal_length / shrink as f32, centre: centre / shrink as f32 },
             shrink: shrink as usize,
@@ -110,16 +114,18 @@ impl Scan {
     }
 
     /// Between pixels, on the ray through a point. `None` beside a gap or a cliff.
+    #[inline]
     pub(super) fn depth_toward(&self, point: &Point3) -> Option<f32> {
         let at = self.lens.project(point) - nalgebra::Vector2::repeat(0.5);
-        let (x, y, width) = (at.x as u32 as usize, at.y as u32 as usize, self.width());
-        if !(at.x >= 0.0 && at.y >= 0.0 && x + 1 < width && y + 1 < self.height()) {
+        let (x, y, width) = (at.x as u32, at.y as u32, self.width());
+        let index = y as usize * width + x as usize;
+        if !(at.x >= 0.0 && at.y >= 0.0 && x < self.readings.width() && *self.is_even.get(index)?) {
             return None;
         }
-        let [a, b, c, d] = [0, 1, width, width + 1].map(|step| self.depths[y * width + x + step]);
-        let (least, across, down) = (a.min(b).min(c.min(d)), at.x - x as f32, at.y - y as f32);
+        let (&[a, b], &[c, d]) = (self.depths[index..].first_chunk()?, self.depths[index + width..].first_chunk()?);
+        let (across, down) = (at.x - x as f32, at.y - y as f32);
         let (upper, lower) = (a + across * (b - a), c + across * (d - c));
-        (least > 0.0 && a.max(b).max(c.max(d)) - least < CLIFF).then_some(upper + down * (lower - upper))
+        Some(upper + down * (lower - upper))
     }
 
     /// The columns and rows that can see a ball.
@@ -163,6 +169,14 @@ pub(super) fn to_png(readings: &Readings) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
     readings.write_to(&mut file, ImageFormat::Png).expect("writing to memory cannot fail");
     file.into_inner()
+}
+
+fn even(depths: &[f32], width: usize) -> Vec<bool> {
+    let is_even = |(n, (upper, lower)): (usize, (&[f32], &[f32]))| {
+        let corners = nalgebra::Vector4::new(upper[0], upper[1], lower[0], lower[1]);
+        (n + 1) % width > 0 && corners.min() > 0.0 && corners.max() - corners.min() < CLIFF
+    };
+    depths.windows(2).zip(depths[width..].windows(2)).enumerate().map(is_even).collect()
 }
 
 fn millimetres(file: &[u8]) -> Result<Readings, DecodeError> {

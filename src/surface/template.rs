@@ -39,6 +39,8 @@ struct Probe {
     normal: Vector3<f32>,
     /// The normal of the same head with its features blurred away.
     blunt: Vector3<f32>,
+    /// How far a small turn and shift of the head move it along its normal.
+    slope: Vector6<f32>,
 }
 
 /// How well a template lies on a scan.
@@ -68,8 +70,11 @@ impl Template {
                 let from_middle = WIDTH / 2 - 1 - cell.min(grid::mirror_of(cell)) % WIDTH;
                 from_middle % step == 0 && cell / WIDTH % step == 0 && grid::is_within(cell, 62.0, [-75.0, 68.0])
             };
-            let probe =
-                |cell| Probe { at: point(cell), normal: grid::normal(&radii, cell), blunt: grid::normal(&blunt, cell) };
+            let probe = |cell| {
+                let (at, normal) = (point(cell), grid::normal(&radii, cell));
+                let slope = Vector6::from_iterator(at.coords.cross(&normal).iter().chain(&normal).copied());
+                Probe { at, normal, blunt: grid::normal(&blunt, cell), slope }
+            };
             Probes((0..CELLS).filter(is_chosen).map(probe).collect())
         };
         let tip =
@@ -80,7 +85,7 @@ impl Template {
 
 impl Probes {
     /// Iterative closest points, matched along the line of sight and measured along the normal. Each
-    /// step ignores gaps well beyond its own tolerance, in millimetres. `None` if it leaves all likely poses.
+    /// step ignores gaps well beyond its own tolerance, in millimetres. `None` if it leaves the surface, or all likely poses.
     pub fn settle(&self, scan: &Scan, start: Pose, tolerances: &[f32]) -> Option<Fit> {
         let pose = tolerances.iter().try_fold(start, |pose, &tolerance| self.step(scan, pose, tolerance))?;
         Some(self.judge(scan, pose))
@@ -88,21 +93,22 @@ impl Probes {
 
     fn step(&self, scan: &Scan, mut pose: Pose, tolerance: f32) -> Option<Pose> {
         let mut curvature = Matrix6::from_diagonal(&Vector6::new(30.0, 30.0, 30.0, 0.01, 0.01, 0.01));
-        let mut pull = Vector6::zeros();
+        let (mut pull, mut visible, mut met) = (Vector6::zeros(), 0, 0);
         for (probe, at, facing) in self.visible(pose) {
+            visible += 1;
             let Some(gap) = scan.depth_toward(&at).map(|depth| at.z - depth).filter(|gap| gap.abs() < 60.0) else {
                 continue;
             };
-            let (turn, shift, gap) = (probe.at.coords.cross(&probe.normal), probe.normal, gap * facing);
-            let slope = Vector6::new(turn.x, turn.y, turn.z, shift.x, shift.y, shift.z);
+            let (slope, gap) = (probe.slope, gap * facing);
             let weighted = slope * (trust(facing) / (1.0 + (gap / tolerance).powi(2)).powi(2));
             curvature += weighted * slope.transpose();
             pull += weighted * gap;
+            met += 1;
         }
         let motion = curvature.cholesky()?.solve(&pull);
         pose *= Pose::from_parts([motion[3], motion[4], motion[5]].into(), Rotation3::new(motion.xyz()));
         let is_upright = pose.rotation[(1, 1)] > 0.55 && pose.rotation[(1, 0)].abs() < 0.6;
-        (is_upright && pose.rotation[(2, 2)] > -0.1 && pose.translation.z > 200.0).then_some(pose)
+        (3 * met > visible && is_upright && pose.rotation[(2, 2)] > -0.1 && pose.translation.z > 200.0).then_some(pose)
     }
 
     /// Any egg lies close to a face, so closeness is multiplied by the correlation of the scan's normals

@@ -85,6 +85,8 @@ fn range_scans_are_evaluated_and_explored() {
     assert_eq!(result["models"][1]["model"], "GMDS");
     bench.run("explore depth.model --pictures new");
     bench.run("explore new --against depth.model --good known");
+    let methods = bench.json("evaluate new --model depth.model --methods known --report r.html");
+    assert!(methods["models"].as_array().unwrap().iter().any(|one| one["model"] == "Difference PCA"));
     bench.refuses("evaluate new --gmds", "needs a --model of the depth recipe");
 }
 

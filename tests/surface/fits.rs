@@ -73,7 +73,7 @@ fn difference_pca_whitens_differences_within_a_class() {
     let data = Matrix::from_iterator(12, 800, first.iter().chain(&second).copied());
     let metric = difference_metric(&data, &Vec::from_iter((0..800).map(|n| n % 400)), 2).unwrap();
     let unseen = metric * (third - first);
-    assert!((&unseen * unseen.transpose() / 400.0 - Matrix::identity(12, 12)).amax() < 0.35);
+    assert!((&unseen * unseen.transpose() / 400.0 - Matrix::identity(12, 12)).amax() < 0.3);
     assert_eq!(difference_metric(&people, &Vec::from_iter(0..400), 2).err(), Some(FitError::TooFewClasses));
 }
 

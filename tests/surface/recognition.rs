@@ -18,12 +18,13 @@ fn gallery() -> Gallery<u64> {
     gallery
 }
 
-/// Whole or not, everyone is nearest to themselves and no stranger is named. Gives how many were named.
+/// Whole or not, everyone who is found is nearest to themselves and no stranger is named. Counts the named.
 fn named(edit: impl Fn(Vec<u8>, u64) -> Vec<u8>) -> usize {
     let gallery = gallery();
     let is_named = |&person: &u64| {
-        let probe = embed(&edit(drawn::scan(person, 1, [-15.0, 15.0][person as usize % 2]), person));
-        let answer = gallery.identify(&probe, 1, &Policy::default());
+        let seen = observe(&edit(drawn::scan(person, 1, [-15.0, 15.0][person as usize % 2]), person));
+        let Some(face) = seen.dominant().face() else { return false };
+        let answer = gallery.identify(&face.embed(&MODEL), 1, &Policy::default());
         assert_eq!(answer.candidates[0].subject == person, ENROLLED.contains(&person), "{person}");
         assert!(ENROLLED.contains(&person) || answer.outcome == Outcome::NoMatch, "{person}");
         answer.outcome == Outcome::Match
