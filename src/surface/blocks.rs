@@ -26,7 +26,10 @@ static POINTS: LazyLock<Vec<(f32, f32)>> = LazyLock::new(|| {
 
 /// Smoothed maps need only every second cell each way.
 static SAMPLED: LazyLock<Vec<usize>> = LazyLock::new(|| {
-    FACE.iter().copied().filter(|&cell| cell.min(grid::mirror_of(cell)) % 2 == 1 && cell / WIDTH % 2 == 0).collect()
+    FACE.iter()
+        .copied()
+        .filter(|&cell| cell.min(grid::mirror_of(cell)) % 2 == 1 && (cell / WIDTH).is_multiple_of(2))
+        .collect()
 });
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -68,7 +68,9 @@ impl Template {
                 let (angle, y) = grid::place(cell);
                 let step = if angle.abs() < 0.3 && (-42.0..16.0).contains(&y) { step.div_ceil(2) } else { step };
                 let from_middle = WIDTH / 2 - 1 - cell.min(grid::mirror_of(cell)) % WIDTH;
-                from_middle % step == 0 && cell / WIDTH % step == 0 && grid::is_within(cell, 62.0, [-75.0, 68.0])
+                from_middle.is_multiple_of(step)
+                    && (cell / WIDTH).is_multiple_of(step)
+                    && grid::is_within(cell, 62.0, [-75.0, 68.0])
             };
             let probe = |cell| {
                 let (at, normal) = (point(cell), grid::normal(&radii, cell));

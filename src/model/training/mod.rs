@@ -87,7 +87,8 @@ fn rehearse(
     labels: &[usize],
     progress: &dyn Progress,
 ) -> Result<Option<Prior>, TrainError> {
-    let (left_out, mut kept): (Vec<_>, Vec<_>) = (0..portraits.len()).partition(|&n| labels[n] % LEFT_OUT == 0);
+    let (left_out, mut kept): (Vec<_>, Vec<_>) =
+        (0..portraits.len()).partition(|&n| labels[n].is_multiple_of(LEFT_OUT));
     let recipe = for_fewer(recipe);
     if recipe.fisher.is_none() {
         kept = spread(&kept, PLAIN_REHEARSAL);
