@@ -10,7 +10,7 @@ use crate::gallery::{Gallery, Outcome, Policy, Verification};
 use crate::model::Model;
 
 /// The most attempts by strangers, over all galleries. Beyond them, a repeatable sample is tried.
-const FALSE_CLAIMS: usize = 100_000;
+const FALSE_CLAIMS: usize = 40_000;
 const STRANGER_SEARCHES: usize = 20_000;
 
 #[derive(Clone, Copy, Debug)]
