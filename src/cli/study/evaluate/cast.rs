@@ -102,15 +102,20 @@ impl Cast {
         };
         let (shots, skipped) = read_all(&self.sources, |n, path| {
             // As in the service, only enrolment looks a second time.
-            let thorough = self.roles[n] != Role::Probe;
-            let framing = Framing { cropped: self.is_cropped(n, cropped), thorough, ..Framing::default() };
+            let is_enrolled = self.roles[n] != Role::Probe;
+            let framing = Framing { cropped: self.is_cropped(n, cropped), thorough: is_enrolled, ..Framing::default() };
             Sitting::with(model, path, framing, |sitting| {
                 let strictness = [Strictness::Enrolment, Strictness::Probe];
                 let (embedding, [may_enroll, may_pass]) = match sitting {
                     Sitting::Whole(_) => (model.embed(sitting.sitter(model)), [true; 2]),
                     Sitting::Found { face, is_rivalled } => {
                         let quality = face.quality();
-                        (face.embed(model), strictness.map(|level| !is_rivalled && quality.flaw(level).is_none()))
+                        // The service derives an enrolled vector from the crop that it keeps.
+                        let kept = is_enrolled.then(|| face.crop(model).embed(model).ok()).flatten();
+                        (
+                            kept.unwrap_or_else(|| face.embed(model)),
+                            strictness.map(|level| !is_rivalled && quality.flaw(level).is_none()),
+                        )
                     }
                 };
                 Shot { embedding: Some(embedding), may_enroll, may_pass, ..faceless(n) }
