@@ -1,0 +1,65 @@
+// The API's replies, as far as the console reads them. `openapi.yaml` has them in full.
+
+/**
+ * @typedef {object} Context What a page is given.
+ * @property {import("./api.js").Api} api
+ * @property {string} collection
+ * @property {Identity} identity
+ * @property {boolean} isAdmin
+ * @property {URLSearchParams} params
+ * @property {AbortSignal} signal Aborts when the user leaves the page.
+ * @property {() => Promise<void>} reload
+ */
+
+/** @typedef {{role: "admin" | "enroll" | "device" | null, collection: string | null}} Identity */
+/** @typedef {{x: number, y: number, width: number, height: number}} Box */
+/** @typedef {{id: string, box: Box | null, created: string}} Sample */
+/** @typedef {{box: Box, quality: {score: number, advice: string | null}}} Detection */
+/** @typedef {{rate: number | null, low: number, high: number, trials: number}} Rate */
+/** @typedef {{false_match_rate: number, thresholds: {median: number} | null, fmr: Rate, fnmr: Rate}} Forecast */
+
+/**
+ * @typedef {{name: string, model: string, false_match_rate: number, threshold: number | null, keep_crops: boolean,
+ *   door_frames: number, subjects: number, samples: number}} Collection
+ */
+
+/**
+ * @typedef {{subject: string, id: string, metadata: object, samples: number, disabled: boolean, groups: string[],
+ *   valid_from: string | null, valid_until: string | null, expires: string | null, locked_until: string | null,
+ *   created: string}} Subject
+ */
+
+/**
+ * @typedef {{box: Box, subject: string | null, reason: string, advice?: string, threshold?: number | null,
+ *   candidates?: {subject: string, mse: number}[]}} Decision
+ */
+
+/**
+ * @typedef {{collection: Collection, examined: number, warnings: string[], current: Forecast,
+ *   alternatives: Forecast[], look_alikes: {subjects: string[], mse: number, threshold: number}[],
+ *   needs_better_photo: {subject: string, advice: string}[], probes: number}} Health
+ */
+
+/**
+ * @typedef {{id: string, recipe: string, components: number, people: number, pictures: number, built_in: boolean,
+ *   trained_on: string | null, erased_subjects: number, used_by: string[], created: string,
+ *   deviations: number[]}} Model
+ */
+
+/**
+ * @typedef {{state: "running" | "done" | "failed" | "cancelled", stage: string, progress: number, purge: boolean,
+ *   validation: {current_eer: number, new_eer: number, genuine: number} | null, model: string | null,
+ *   adopted: boolean, error: string | null}} Job
+ */
+
+/**
+ * @typedef {{id: string, key?: string, name: string, role: string, collection: string | null, groups: string[],
+ *   expires: string | null, last_used: string | null}} Key
+ */
+
+/**
+ * @typedef {{time: string, key: string | null, collection: string | null, action: string, result: string,
+ *   subject_id: string | null}} AuditEntry
+ */
+
+export {};

@@ -1,0 +1,42 @@
+import { path } from "../../lib/api.js";
+import { h } from "../../lib/dom.js";
+import { capital, number } from "../../lib/format.js";
+import { card, columns, heading, page, stats } from "../../ui/layout.js";
+import { figure, picture } from "../../ui/picture.js";
+import { library } from "./library.js";
+import { rebuild } from "./rebuild.js";
+import { training } from "./training.js";
+import { walk } from "./walk.js";
+
+/** @import { Context, Model } from "../../lib/types.js" */
+
+const EIGENFACES = 11;
+
+/** @param {Context} context */
+export async function model(context) {
+  const { api } = context;
+  const collection = await api.get(path`collections/${context.collection}`);
+  const url = path`models/${collection.model}`;
+  /** @type {[Model, HTMLElement, HTMLElement]} */
+  const [model, trainer, models] = await Promise.all([api.get(url), training(context), library(context)]);
+
+  const eigenfaces = model.deviations.slice(0, EIGENFACES).map((_, index) =>
+    figure(picture(api.file(`${url}/components/${index + 1}`), `Eigenface ${index + 1}`), String(index + 1)));
+  const mean = figure(picture(api.file(`${url}/face`, { body: {} }), "The mean face"), "Mean");
+  return page(
+    heading("Model", model.built_in ? "What the built-in model has learned." : "What this model has learned."),
+    stats({
+      Recipe: capital(model.recipe),
+      Components: number(model.components),
+      "People learned from": number(model.people),
+      "Pictures learned from": number(model.pictures),
+    }),
+    columns(
+      card("Eigenfaces", "Each face is the mean plus some of each of these. Mid-grey is no change.",
+        h("div", { class: "eigenfaces" }, mean, eigenfaces)),
+      card("Spectrum", "How much faces differ along each component.",
+        picture(api.file(`${url}/spectrum`), "Each component's share of the variance", "plot"))),
+    columns(walk(context, model), rebuild(context, model)),
+    trainer,
+    models);
+}

@@ -1,0 +1,82 @@
+import { explain, isAbort } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { banner, report } from "./feedback.js";
+
+/** @import { Attributes, Children } from "../lib/dom.js" */
+
+let fields = 0;
+
+/**
+ * Ignores repeats while the task runs. `disabled` would do so too, but drops the keyboard's focus.
+ * @param {HTMLElement} element
+ * @param {() => unknown} task
+ * @param {(error: unknown) => void} onError
+ */
+async function whileBusy(element, task, onError) {
+  if (element.dataset.busy) return;
+  element.dataset.busy = "true";
+  try {
+    await task();
+  } catch (error) {
+    if (!isAbort(error)) onError(error);
+  } finally {
+    delete element.dataset.busy;
+  }
+}
+
+/**
+ * What `action` throws is shown as a toast.
+ * @type {(label: Children, action: () => unknown, attributes?: Attributes) => HTMLButtonElement}
+ */
+export function button(label, action, attributes) {
+  const element = h("button", { type: "button", ...attributes }, label);
+  element.onclick = () => whileBusy(element, action, report);
+  return element;
+}
+
+/** @type {(label: string, kind?: string) => HTMLButtonElement} */
+export const submit = (label, kind = "primary") => h("button", { type: "submit", class: kind }, label);
+
+/**
+ * What `action` throws is shown above the buttons.
+ * @type {(action: () => unknown, fields: Children, ...buttons: Children[]) => HTMLFormElement}
+ */
+export function form(action, fields, ...buttons) {
+  const problem = h("div");
+  const element = h("form", { class: "stack" }, fields, problem, h("div", { class: "row" }, ...buttons));
+  element.onsubmit = (event) => {
+    event.preventDefault();
+    fill(problem);
+    whileBusy(element, action, (error) => fill(problem, banner("bad", explain(error))));
+  };
+  return element;
+}
+
+/** @type {(label: string, control: HTMLElement, hint?: string) => HTMLElement} */
+export function field(label, control, hint) {
+  control.id = `field-${++fields}`;
+  if (hint) control.setAttribute("aria-describedby", `${control.id}-hint`);
+  return h("div", { class: "field" },
+    h("label", { for: control.id }, label),
+    control,
+    hint && h("small", { id: `${control.id}-hint` }, hint));
+}
+
+/** @param {Record<string, string>} labels By value. */
+export const choice = (labels) =>
+  h("select", {}, Object.entries(labels).map(([value, label]) => new Option(label, value)));
+
+/**
+ * A labelled range with its value beside it.
+ * @param {string} label
+ * @param {Attributes} attributes
+ * @param {(value: number) => string} format
+ */
+export function slider(label, attributes, format) {
+  const input = h("input", { type: "range", ...attributes, "aria-label": label });
+  const shown = h("span", { class: "value" });
+  const update = () => { shown.textContent = input.ariaValueText = format(input.valueAsNumber); };
+  input.addEventListener("input", update);
+  update();
+  return { input, update, element: h("div", { class: "slider" }, h("span", {}, label), input, shown) };
+}
