@@ -45,7 +45,20 @@ export function shell(identity, signedIn, signOut) {
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   }
 
-  async function show() {
+  /** Shows the page with fresh data, and keeps the user's place in it. */
+  async function reload() {
+    const buttons = () => [...main.querySelectorAll("button")];
+    const place = buttons().findIndex((button) => button === document.activeElement);
+    await render();
+    buttons()[place]?.focus({ preventScroll: true });
+  }
+
+  function show() {
+    main.replaceChildren(loading());
+    return render();
+  }
+
+  async function render() {
     leave();
     const { signal } = (visit = new AbortController());
     const { name, params } = route();
@@ -53,12 +66,11 @@ export function shell(identity, signedIn, signOut) {
     const collection = identity.collection ?? params.get("collection") ?? "default";
     const api = client(collection, signal);
     /** @type {Context} */
-    const context = { api, collection, identity, isAdmin, params, signal, reload: show };
+    const context = { api, collection, identity, isAdmin, params, signal, reload };
 
     document.title = `${page.title} · eigengate`;
     nav.replaceChildren(...pages.map(({ name, title }) =>
       h("a", { href: address(name), "aria-current": name === page.name && "page" }, icon(name), title)));
-    main.replaceChildren(loading());
     picker.update(context, page.name);
 
     const content = await page.render(context).catch((error) => {
@@ -72,7 +84,7 @@ export function shell(identity, signedIn, signOut) {
     if (!isPicking) main.querySelector("h1")?.focus({ preventScroll: true });
   }
 
-  addEventListener("hashchange", () => { scrollTo(0, 0); show(); }, { signal: signedIn });
+  addEventListener("hashchange", show, { signal: signedIn });
   signedIn.addEventListener("abort", leave);
   show();
 

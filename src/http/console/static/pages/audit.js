@@ -50,7 +50,7 @@ export async function audit({ api, collection, identity, params }) {
 
   const list = pager(
     (after) => api.get("audit", { ...filter(), limit: PAGE_SIZE, after }),
-    ({ entries }) => h("section", { class: "card" }, entries.length
+    (/** @type {{entries: AuditEntry[], next: number | null}} */ { entries }) => h("section", { class: "card" }, entries.length
       ? table(["Time", "Action", "Result", "Key", "Collection", "Person"], entries.map(row))
       : empty("audit", "Nothing is recorded", h("p", {}, "Decisions and changes that pass the filters appear here."))));
   await list.restart();

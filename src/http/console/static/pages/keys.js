@@ -17,7 +17,8 @@ const ROLES = {
 
 /** @param {Key} key */
 function reveal({ name, key = "" }) {
-  const secret = h("input", { class: "secret", readonly: true, value: key, onfocus: () => secret.select() });
+  const secret = h("input", { class: "secret", readonly: true, value: key });
+  secret.onfocus = () => secret.select();
   const copy = button("Copy", async () => {
     secret.focus();
     // Plain HTTP has no clipboard, and the user may refuse it.

@@ -33,6 +33,6 @@ export const stats = (figures) =>
 export const table = (names, rows) =>
   h("div", { class: "table" },
     h("table", {},
-      h("thead", {}, h("tr", {}, names.map((name) => h("th", { scope: "col", "aria-label": name || "Actions" }, name)))),
+      h("thead", {}, h("tr", {}, names.map((name) => h("th", { scope: "col", "aria-label": !name && "Actions" }, name)))),
       h("tbody", {}, rows.map((cells) =>
         h("tr", {}, cells.map((cell, index) => h("td", { "data-label": names[index] }, h("div", {}, cell))))))));

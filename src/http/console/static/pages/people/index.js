@@ -27,8 +27,8 @@ export async function people(context) {
   search.value = params.get("search") ?? "";
   const list = pager(
     (after) => api.get("subjects", { search: search.value.trim(), limit: PAGE_SIZE, after }),
-    ({ subjects }) => subjects.length
-      ? h("ul", { class: "people" }, subjects.map((/** @type {Subject} */ one) => tile(context, collection, one)))
+    (/** @type {{subjects: Subject[], next: string | null}} */ { subjects }) => subjects.length
+      ? h("ul", { class: "people" }, subjects.map((one) => tile(context, collection, one)))
       : empty("people", "Nobody has that name", h("p", {}, "Try a shorter part of it.")));
   search.oninput = coalesced(async () => {
     if (context.signal.aborted) return;

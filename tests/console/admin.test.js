@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { enrollCast, scenario, until } from "./support/console.js";
+import { face } from "./support/faces.js";
+
+scenario("a key is made, rotated and revoked", async ({ page, service, open, press, confirm, sees }) => {
+  const whoami = (/** @type {string} */ key) => fetch(`${service.url}v1/whoami`, { headers: { authorization: `Bearer ${key}` } });
+  await open("keys");
+  await press("New key");
+  await page.getByRole("dialog").getByLabel("Name").fill("front");
+  await page.getByLabel("Groups").fill("staff");
+  await confirm("Create");
+  const first = await page.getByLabel("Secret").inputValue();
+  await confirm("Copy");
+  await sees("Copied");
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), first);
+  await confirm("Done");
+  await sees("staff", page.getByRole("row", { name: "front" }));
+  assert.equal(await page.getByLabel("Secret").count(), 0);
+  assert.deepEqual(await (await whoami(first)).json(), { role: "device", collection: "default", subject: null });
+
+  await press("Rotate front");
+  await confirm("Rotate");
+  const second = await page.getByLabel("Secret").inputValue();
+  await confirm("Done");
+  assert.deepEqual([(await whoami(first)).status, (await whoami(second)).status], [401, 200]);
+  await press("Revoke front");
+  await confirm("Revoke");
+  await until("the key is refused", async () => (await whoami(second)).status === 401);
+}, { permissions: ["clipboard-read", "clipboard-write"] });
+
+scenario("a bound admin stays in its collection", async ({ page, service, open, visit, sees }) => {
+  await service.enroll("ada", face("ada-1"));
+  await service.call("PUT", "collections/lobby", {});
+  const { key } = await service.call("POST", "keys", { name: "tenant", role: "admin", collection: "lobby" });
+  await open("people?collection=default", key);
+  await sees("Nobody is enrolled yet");
+  for (const title of ["Door", "Health", "Model", "Keys", "Audit"]) await visit(title);
+  const picker = page.getByRole("combobox", { name: "Collection" });
+  assert.deepEqual([await picker.inputValue(), await picker.isDisabled()], ["lobby", true]);
+});
+
+scenario("the audit trail is filtered and exported", async ({ page, service, open, press, sees }) => {
+  const rowsAre = (/** @type {number} */ rows) =>
+    until(`there are ${rows} rows`, async () => (await page.locator("tbody tr").count()) === rows);
+  await enrollCast(service);
+  await service.call("POST", "identify", readFileSync(face("stranger")));
+  await open("audit");
+  await rowsAre(5);
+  await page.getByRole("combobox", { name: "Action" }).fill("identify");
+  await page.keyboard.press("Tab");
+  await rowsAre(1);
+  await sees("no_match", page.getByRole("row", { name: "first admin key" }));
+  const [download] = await Promise.all([page.waitForEvent("download"), press("Export CSV")]);
+  assert.match(readFileSync(await download.path(), "utf8"), /^id,time,.*\n.*,identify,no_match,.*\n$/);
+
+  await page.goto(`${service.url}#/people?subject=ada`);
+  await page.getByRole("link", { name: "Activity" }).click();
+  await sees("Only the person");
+  await rowsAre(2);
+});

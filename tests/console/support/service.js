@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+
+export const BINARY = process.env.EIGENGATE_BIN ?? assert.fail("set EIGENGATE_BIN to a built eigengate binary");
+
+/** Without the caller's own settings, which might name a real database. */
+export const ENVIRONMENT = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("EIGENGATE_")));
+
+/** @param {import("node:net").Server} server */
+export async function listen(server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return /** @type {import("node:net").AddressInfo} */ (server.address()).port;
+}
+
+/** Runs the binary on a free port, with an empty data folder. */
+export async function startService() {
+  const spare = createServer();
+  const port = await listen(spare);
+  await once(spare.close(), "close");
+  const [url, key, data] = [`http://127.0.0.1:${port}/`, randomUUID(), mkdtempSync(join(tmpdir(), "eigengate-"))];
+  const child = spawn(BINARY, ["serve", "--listen", `127.0.0.1:${port}`, "--data", data, "--log", "error"], {
+    env: { ...ENVIRONMENT, EIGENGATE_ADMIN_KEY: key },
+    stdio: ["ignore", "ignore", "inherit"],
+  });
+  const exit = once(child, "exit");
+  while (!(await fetch(`${url}readyz`).then(({ ok }) => ok, () => false))) {
+    assert.equal(child.exitCode ?? child.signalCode, null, "the service ended before it was ready");
+    await sleep(50);
+  }
+
+  /** @type {(method: string, path: string, body?: object | string) => Promise<any>} */
+  async function call(method, path, body) {
+    const isRaw = body instanceof Uint8Array || typeof body === "string";
+    const headers = { authorization: `Bearer ${key}`, ...(!isRaw && { "content-type": "application/json" }) };
+    const sent = isRaw ? /** @type {BodyInit} */ (body) : JSON.stringify(body);
+    const response = await fetch(`${url}v1/${path}`, { method, headers, body: sent });
+    const text = await response.text();
+    assert.ok(response.ok, text);
+    return text && JSON.parse(text);
+  }
+
+  return {
+    url,
+    port,
+    key,
+    call,
+
+    /** @type {(subject: string, file: string) => Promise<unknown>} */
+    enroll: (subject, file) => call("POST", `enroll?subject=${encodeURIComponent(subject)}`, readFileSync(file)),
+
+    /** @returns {Promise<Record<string, number>>} How many samples each subject has. */
+    async samples(collection = "default") {
+      const { subjects } = await call("GET", `subjects?collection=${collection}`);
+      return Object.fromEntries(subjects.map((/** @type {any} */ { subject, samples }) => [subject, samples]));
+    },
+
+    async stop() {
+      child.kill();
+      await exit;
+      rmSync(data, { recursive: true, force: true });
+    },
+  };
+}
