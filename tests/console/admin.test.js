@@ -3,31 +3,36 @@ import { readFileSync } from "node:fs";
 import { enrollCast, scenario, until } from "./support/console.js";
 import { face } from "./support/faces.js";
 
-scenario("a key is made, rotated and revoked", async ({ page, service, open, press, confirm, sees }) => {
-  const whoami = (/** @type {string} */ key) => fetch(`${service.url}v1/whoami`, { headers: { authorization: `Bearer ${key}` } });
-  await open("keys");
-  await press("New key");
-  await page.getByRole("dialog").getByLabel("Name").fill("front");
-  await page.getByLabel("Groups").fill("staff");
-  await confirm("Create");
-  const first = await page.getByLabel("Secret").inputValue();
-  await confirm("Copy");
-  await sees("Copied");
-  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), first);
-  await confirm("Done");
-  await sees("staff", page.getByRole("row", { name: "front" }));
-  assert.equal(await page.getByLabel("Secret").count(), 0);
-  assert.deepEqual(await (await whoami(first)).json(), { role: "device", collection: "default", subject: null });
+scenario(
+  "a key is made, rotated and revoked",
+  async ({ page, service, open, press, confirm, sees }) => {
+    const whoami = (/** @type {string} */ key) =>
+      fetch(`${service.url}v1/whoami`, { headers: { authorization: `Bearer ${key}` } });
+    await open("keys");
+    await press("New key");
+    await page.getByRole("dialog").getByLabel("Name").fill("front");
+    await page.getByLabel("Groups").fill("staff");
+    await confirm("Create");
+    const first = await page.getByLabel("Secret").inputValue();
+    await confirm("Copy");
+    await sees("Copied");
+    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), first);
+    await confirm("Done");
+    await sees("staff", page.getByRole("row", { name: "front" }));
+    assert.equal(await page.getByLabel("Secret").count(), 0);
+    assert.deepEqual(await (await whoami(first)).json(), { role: "device", collection: "default", subject: null });
 
-  await press("Rotate front");
-  await confirm("Rotate");
-  const second = await page.getByLabel("Secret").inputValue();
-  await confirm("Done");
-  assert.deepEqual([(await whoami(first)).status, (await whoami(second)).status], [401, 200]);
-  await press("Revoke front");
-  await confirm("Revoke");
-  await until("the key is refused", async () => (await whoami(second)).status === 401);
-}, { permissions: ["clipboard-read", "clipboard-write"] });
+    await press("Rotate front");
+    await confirm("Rotate");
+    const second = await page.getByLabel("Secret").inputValue();
+    await confirm("Done");
+    assert.deepEqual([(await whoami(first)).status, (await whoami(second)).status], [401, 200]);
+    await press("Revoke front");
+    await confirm("Revoke");
+    await until("the key is refused", async () => (await whoami(second)).status === 401);
+  },
+  { permissions: ["clipboard-read", "clipboard-write"] },
+);
 
 scenario("a bound admin stays in its collection", async ({ page, service, open, visit, sees }) => {
   await service.enroll("ada", face("ada-1"));

@@ -12,7 +12,9 @@ scenario("the live door names a member, and not a stranger", async ({ page, serv
   await sees("ada", page.locator(".mark.good"));
   await sees("Stranger", page.locator(".mark.bad"));
   const isMirrored = await page.evaluate(() => {
-    const [member, stranger] = [".mark.good", ".mark.bad"].map((mark) => document.querySelector(mark)?.getBoundingClientRect().x);
+    const [member, stranger] = [".mark.good", ".mark.bad"].map(
+      (mark) => document.querySelector(mark)?.getBoundingClientRect().x,
+    );
     return Number(member) > Number(stranger);
   });
   assert.ok(isMirrored, "the boxes follow the mirrored view");
@@ -24,24 +26,32 @@ scenario("the live door names a member, and not a stranger", async ({ page, serv
   assert.equal(await stream.evaluate((stream) => stream instanceof MediaStream && stream.active), false);
 });
 
-scenario("a dropped photo shows its box, distance and threshold", async ({ page, service, open, drop, choose, sees }) => {
-  await service.enroll("ada", face("ada-1"));
-  const photo = groupPhoto(["ada-2"]);
-  const [{ box, threshold, candidates }] = (await service.call("POST", "identify", readFileSync(photo))).faces;
-  await open("door");
-  await drop(page.locator(".stage"), [photo]);
-  await sees(`Threshold ${threshold.toPrecision(3)}`);
-  await sees(candidates[0].mse.toPrecision(3));
-  const [image, mark] = [await page.getByAltText("The chosen photo").boundingBox(), await page.locator(".mark").boundingBox()];
-  assert.ok(image && mark);
-  const drawn = [mark.x - image.x, mark.y - image.y, mark.width, mark.height].map((length) => Math.round((length * 640) / image.width));
-  assert.deepEqual(drawn, [box.x, box.y, box.width, box.height]);
+scenario(
+  "a dropped photo shows its box, distance and threshold",
+  async ({ page, service, open, drop, choose, sees }) => {
+    await service.enroll("ada", face("ada-1"));
+    const photo = groupPhoto(["ada-2"]);
+    const [{ box, threshold, candidates }] = (await service.call("POST", "identify", readFileSync(photo))).faces;
+    await open("door");
+    await drop(page.locator(".stage"), [photo]);
+    await sees(`Threshold ${threshold.toPrecision(3)}`);
+    await sees(candidates[0].mse.toPrecision(3));
+    const [image, mark] = [
+      await page.getByAltText("The chosen photo").boundingBox(),
+      await page.locator(".mark").boundingBox(),
+    ];
+    assert.ok(image && mark);
+    const drawn = [mark.x - image.x, mark.y - image.y, mark.width, mark.height].map((length) =>
+      Math.round((length * 640) / image.width),
+    );
+    assert.deepEqual(drawn, [box.x, box.y, box.width, box.height]);
 
-  await choose("Choose a photo", groupPhoto([]));
-  await sees("No face is in view");
-  await choose("Choose a photo", fileURLToPath(import.meta.url));
-  await page.locator(".banner.bad").waitFor();
-});
+    await choose("Choose a photo", groupPhoto([]));
+    await sees("No face is in view");
+    await choose("Choose a photo", fileURLToPath(import.meta.url));
+    await page.locator(".banner.bad").waitFor();
+  },
+);
 
 scenario("a device key sees only the door, with no scores", async ({ page, service, open, choose, sees }) => {
   await service.enroll("ada", face("ada-1"));
@@ -53,8 +63,12 @@ scenario("a device key sees only the door, with no scores", async ({ page, servi
   assert.deepEqual(await page.getByRole("navigation").getByRole("link").allTextContents(), ["Door"]);
 });
 
-scenario("a blocked camera is explained", async ({ open, press, sees }) => {
-  await open("door");
-  await press("Start camera");
-  await sees("The camera is blocked");
-}, { permissions: [] });
+scenario(
+  "a blocked camera is explained",
+  async ({ open, press, sees }) => {
+    await open("door");
+    await press("Start camera");
+    await sees("The camera is blocked");
+  },
+  { permissions: [] },
+);

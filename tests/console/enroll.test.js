@@ -2,7 +2,13 @@ import assert from "node:assert/strict";
 import { scenario } from "./support/console.js";
 import { face, film, folder, groupPhoto } from "./support/faces.js";
 
-const STAFF = { "Ada L/1.png": "ada-1", "Ada L/2.png": "ada-2", "Ben/1.png": "ben-1", "Ben/._1.png": "cho-1", "notes.txt": "cho-1" };
+const STAFF = {
+  "Ada L/1.png": "ada-1",
+  "Ada L/2.png": "ada-2",
+  "Ben/1.png": "ben-1",
+  "Ben/._1.png": "cho-1",
+  "notes.txt": "cho-1",
+};
 
 scenario("files are enrolled under the typed name", async ({ page, service, open, press, choose, sees }) => {
   await open("enroll");
@@ -57,7 +63,10 @@ scenario("a refusal says why, and offers a way on", async ({ page, service, open
 
 scenario("the webcam gives hints, and enrolls", async ({ page, service, open, press, sees }) => {
   await open("enroll");
-  for (const [names, brightness, hint] of /** @type {const} */ ([[[], 1, "No face is in view"], [["ada-1"], 0.15, "too dark"]])) {
+  for (const [names, brightness, hint] of /** @type {const} */ ([
+    [[], 1, "No face is in view"],
+    [["ada-1"], 0.15, "too dark"],
+  ])) {
     film([...names], brightness);
     await press("Start camera");
     await sees(hint);

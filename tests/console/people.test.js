@@ -5,7 +5,8 @@ import { face } from "./support/faces.js";
 
 scenario("a long list is paged and searched", async ({ page, service, open, press, sees }) => {
   const { model, faces } = await service.call("POST", "project", readFileSync(face("ada-1")));
-  const line = (/** @type {number} */ n) => JSON.stringify({ subject: `guest ${1000 + n}`, model, coefficients: faces[0].coefficients });
+  const line = (/** @type {number} */ n) =>
+    JSON.stringify({ subject: `guest ${1000 + n}`, model, coefficients: faces[0].coefficients });
   await service.call("POST", "enroll/bulk", Array.from({ length: 1200 }, (_, n) => line(n)).join("\n"));
   const names = () => page.locator(".people strong").allTextContents();
   await open();
@@ -14,6 +15,10 @@ scenario("a long list is paged and searched", async ({ page, service, open, pres
   await press("Next");
   await sees("Page 2");
   assert.equal((await names())[0], `guest ${1000 + first.length}`);
+  await page.locator(".people a").first().click();
+  await sees("No crop");
+  await page.goBack();
+  await sees("Page 2");
   await press("Previous");
   await sees("Page 1");
   assert.deepEqual(await names(), first);
@@ -55,25 +60,32 @@ scenario("a person is renamed, disabled and erased", async ({ page, service, ope
   assert.deepEqual(await service.samples(), { ben: 1, cho: 1 });
 });
 
-scenario("access is edited in local time, and exported", async ({ page, service, open, press, sees }) => {
-  await service.enroll("ada", face("ada-1"));
-  await service.call("PATCH", "subjects/ada", { valid_from: "2001-01-01T00:00:30Z" });
-  await open("people?subject=ada");
-  assert.equal(await page.getByLabel("Valid from").inputValue(), "2001-01-01T09:00");
-  await page.getByLabel("Groups").fill("staff, night");
-  await page.getByLabel("Valid until").fill("2002-01-01T09:00");
-  await page.getByLabel("Metadata").fill("{desk");
-  await press("Save");
-  await sees("Metadata must be JSON");
-  await page.getByLabel("Metadata").fill('{"desk": 12}');
-  await press("Save");
-  await sees("No longer valid");
-  const [download] = await Promise.all([page.waitForEvent("download"), press("Export data")]);
-  const { groups, valid_from, valid_until, metadata } = JSON.parse(readFileSync(await download.path(), "utf8")).subject;
-  assert.deepEqual(
-    [groups.sort(), valid_from, valid_until, metadata],
-    [["night", "staff"], "2001-01-01T00:00:30Z", "2002-01-01T00:00:00Z", { desk: 12 }]);
-}, { timezoneId: "Asia/Tokyo" });
+scenario(
+  "access is edited in local time, and exported",
+  async ({ page, service, open, press, sees }) => {
+    await service.enroll("ada", face("ada-1"));
+    await service.call("PATCH", "subjects/ada", { valid_from: "2001-01-01T00:00:30Z" });
+    await open("people?subject=ada");
+    assert.equal(await page.getByLabel("Valid from").inputValue(), "2001-01-01T09:00");
+    await page.getByLabel("Groups").fill("staff, night");
+    await page.getByLabel("Valid until").fill("2002-01-01T09:00");
+    await page.getByLabel("Metadata").fill("{desk");
+    await press("Save");
+    await sees("Metadata must be JSON");
+    await page.getByLabel("Metadata").fill('{"desk": 12}');
+    await press("Save");
+    await sees("No longer valid");
+    const [download] = await Promise.all([page.waitForEvent("download"), press("Export data")]);
+    const { groups, valid_from, valid_until, metadata } = JSON.parse(
+      readFileSync(await download.path(), "utf8"),
+    ).subject;
+    assert.deepEqual(
+      [groups.sort(), valid_from, valid_until, metadata],
+      [["night", "staff"], "2001-01-01T00:00:30Z", "2002-01-01T00:00:00Z", { desk: 12 }],
+    );
+  },
+  { timezoneId: "Asia/Tokyo" },
+);
 
 scenario("a locked person is unlocked", async ({ page, service, open, press, sees }) => {
   await service.enroll("ada", face("ada-1"));

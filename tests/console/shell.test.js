@@ -6,22 +6,25 @@ import { listen } from "./support/service.js";
 
 const PAGES = ["People", "Enroll", "Door", "Health", "Model", "Keys", "Audit"];
 
-scenario("a wrong key is refused, and a right one lasts for the tab only", async ({ page, service, open, press, sees }) => {
-  const response = await page.goto(service.url);
-  assert.match(response?.headers()["content-security-policy"] ?? "", /default-src 'none'/);
-  for (const wrong of ["not-the-key", "ключ"]) {
-    await page.getByLabel("Key").fill(wrong);
-    await press("Sign in");
-    await sees("That key is not valid");
-  }
-  await open();
-  await page.reload();
-  await sees("Start by enrolling someone");
-  const stored = () => page.evaluate(() => [Object.values(sessionStorage), localStorage.length, document.cookie]);
-  assert.deepEqual(await stored(), [[service.key], 0, ""]);
-  await press("Sign out");
-  assert.deepEqual(await stored(), [[], 0, ""]);
-});
+scenario(
+  "a wrong key is refused, and a right one lasts for the tab only",
+  async ({ page, service, open, press, sees }) => {
+    const response = await page.goto(service.url);
+    assert.match(response?.headers()["content-security-policy"] ?? "", /default-src 'none'/);
+    for (const wrong of ["not-the-key", "ключ"]) {
+      await page.getByLabel("Key").fill(wrong);
+      await press("Sign in");
+      await sees("That key is not valid");
+    }
+    await open();
+    await page.reload();
+    await sees("Start by enrolling someone");
+    const stored = () => page.evaluate(() => [Object.values(sessionStorage), localStorage.length, document.cookie]);
+    assert.deepEqual(await stored(), [[service.key], 0, ""]);
+    await press("Sign out");
+    assert.deepEqual(await stored(), [[], 0, ""]);
+  },
+);
 
 scenario("an empty console says what to do first", async ({ page, open, visit, sees }) => {
   await open();
@@ -51,35 +54,38 @@ scenario("a service that is down is reported", async ({ page, service, open, see
   await sees("The service cannot be reached");
 });
 
-scenario("a collection is made, picked and erased", async ({ page, service, open, visit, press, confirm, choose, sees }) => {
-  await service.enroll("ada", face("ada-1"));
-  await open("people?collection=missing");
-  await sees("There is no such collection");
-  await press("New collection");
-  await page.getByRole("dialog").getByLabel("Name").fill("default");
-  await confirm("Create");
-  await sees("A collection with this name exists");
-  await page.getByRole("dialog").getByLabel("Name").fill("lobby");
-  await confirm("Create");
-  await sees("Nobody is enrolled yet");
-  await visit("Enroll");
-  await choose("Choose photos", face("ben-1"));
-  await press("Enroll");
-  await sees("Enrolled 1 of 1 photo");
-  assert.deepEqual([await service.samples("lobby"), await service.samples()], [{ ben: 1 }, { ada: 1 }]);
+scenario(
+  "a collection is made, picked and erased",
+  async ({ page, service, open, visit, press, confirm, choose, sees }) => {
+    await service.enroll("ada", face("ada-1"));
+    await open("people?collection=missing");
+    await sees("There is no such collection");
+    await press("New collection");
+    await page.getByRole("dialog").getByLabel("Name").fill("default");
+    await confirm("Create");
+    await sees("A collection with this name exists");
+    await page.getByRole("dialog").getByLabel("Name").fill("lobby");
+    await confirm("Create");
+    await sees("Nobody is enrolled yet");
+    await visit("Enroll");
+    await choose("Choose photos", face("ben-1"));
+    await press("Enroll");
+    await sees("Enrolled 1 of 1 photo");
+    assert.deepEqual([await service.samples("lobby"), await service.samples()], [{ ben: 1 }, { ada: 1 }]);
 
-  await visit("People");
-  await page.getByRole("combobox", { name: "Collection" }).selectOption("default");
-  await sees("ada");
-  await page.goBack();
-  await sees("ben");
-  await visit("Health");
-  await press("Erase collection");
-  await page.getByLabel("Type its name").fill("lobby");
-  await confirm("Erase");
-  await sees("ada");
-  assert.equal((await service.call("GET", "collections")).collections.length, 1);
-});
+    await visit("People");
+    await page.getByRole("combobox", { name: "Collection" }).selectOption("default");
+    await sees("ada");
+    await page.goBack();
+    await sees("ben");
+    await visit("Health");
+    await press("Erase collection");
+    await page.getByLabel("Type its name").fill("lobby");
+    await confirm("Erase");
+    await sees("ada");
+    assert.equal((await service.call("GET", "collections")).collections.length, 1);
+  },
+);
 
 scenario("a name that looks like HTML stays text", async ({ page, service, open, visit, press, choose, sees }) => {
   const name = `<img src=x onerror=alert(1)><b>a/b?c#d%20&"é`;
@@ -149,17 +155,24 @@ scenario("a person is found and renamed by keyboard alone", async ({ page, servi
   await sees("Benedict");
 });
 
-scenario("every page fits a phone, in the dark", async ({ page, service, open, visit }) => {
-  await enrollCast(service);
-  await service.enroll("n".repeat(256), face("stranger"));
-  await open();
-  for (const title of PAGES) {
-    await visit(title);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, title);
-  }
-  const background = await page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-  assert.ok(background.match(/\d+/g)?.every((level) => Number(level) < 50), background);
-}, { viewport: { width: 360, height: 740 }, colorScheme: "dark" });
+scenario(
+  "every page fits a phone, in the dark",
+  async ({ page, service, open, visit }) => {
+    await enrollCast(service);
+    await service.enroll("n".repeat(256), face("stranger"));
+    await open();
+    for (const title of PAGES) {
+      await visit(title);
+      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, title);
+    }
+    const background = await page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    assert.ok(
+      background.match(/\d+/g)?.every((level) => Number(level) < 50),
+      background,
+    );
+  },
+  { viewport: { width: 360, height: 740 }, colorScheme: "dark" },
+);
 
 scenario("every page works behind a proxy, under a sub-path", async ({ page, service, open, visit }) => {
   const PREFIX = "/site/faces";
@@ -172,7 +185,9 @@ scenario("every page works behind a proxy, under a sub-path", async ({ page, ser
       return outgoing.writeHead(404).end();
     }
     const target = { host: "127.0.0.1", port: service.port, path: url.slice(PREFIX.length), method, headers };
-    const forwarded = request(target, (reply) => reply.pipe(outgoing.writeHead(reply.statusCode ?? 502, reply.headers)));
+    const forwarded = request(target, (reply) =>
+      reply.pipe(outgoing.writeHead(reply.statusCode ?? 502, reply.headers)),
+    );
     incoming.pipe(forwarded.on("error", () => outgoing.destroy()));
   }).unref();
   await enrollCast(service);

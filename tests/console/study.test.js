@@ -3,26 +3,29 @@ import { readFileSync } from "node:fs";
 import { enrollCast, pixels, scenario, until } from "./support/console.js";
 import { face, groupPhoto } from "./support/faces.js";
 
-scenario("health shows look-alikes, and moves the false-match rate", async ({ page, service, open, press, confirm, sees }) => {
-  await enrollCast(service);
-  await service.call("POST", "enroll?subject=twin&force=true", readFileSync(groupPhoto(["ben-1"])));
-  await open("health");
-  await page.getByAltText("Histograms of distances").waitFor();
-  await sees(/(ben and twin|twin and ben) look alike/);
-  await press("Use 1 in 10,000");
-  await confirm("Use it");
-  await sees("In use", page.getByRole("row", { name: /^1 in 10,000/ }));
-  assert.equal((await service.call("GET", "collections/default")).false_match_rate, 0.0001);
+scenario(
+  "health shows look-alikes, and moves the false-match rate",
+  async ({ page, service, open, press, confirm, sees }) => {
+    await enrollCast(service);
+    await service.call("POST", "enroll?subject=twin&force=true", readFileSync(groupPhoto(["ben-1"])));
+    await open("health");
+    await page.getByAltText("Histograms of distances").waitFor();
+    await sees(/(ben and twin|twin and ben) look alike/);
+    await press("Use 1 in 10,000");
+    await confirm("Use it");
+    await sees("In use", page.getByRole("row", { name: /^1 in 10,000/ }));
+    assert.equal((await service.call("GET", "collections/default")).false_match_rate, 0.0001);
 
-  await page.getByLabel("Door frames").fill("0");
-  await press("Save");
-  await sees("door_frames must be from 1 to 100.");
-  await page.getByLabel("Door frames").fill("5");
-  await page.getByLabel("Fixed threshold").fill("0.002");
-  await press("Save");
-  await sees("In use", page.getByRole("row", { name: /^Fixed threshold/ }));
-  assert.equal((await service.call("GET", "collections/default")).door_frames, 5);
-});
+    await page.getByLabel("Door frames").fill("0");
+    await press("Save");
+    await sees("door_frames must be from 1 to 100.");
+    await page.getByLabel("Door frames").fill("5");
+    await page.getByLabel("Fixed threshold").fill("0.002");
+    await press("Save");
+    await sees("In use", page.getByRole("row", { name: /^Fixed threshold/ }));
+    assert.equal((await service.call("GET", "collections/default")).door_frames, 5);
+  },
+);
 
 scenario("sliders walk from the mean face, and rebuild a photo", async ({ page, open, press, choose, sees }) => {
   await open("model");
@@ -46,31 +49,34 @@ scenario("sliders walk from the mean face, and rebuild a photo", async ({ page, 
   await until("no components give the mean", () => isMean("The rebuilt face"));
 });
 
-scenario("retraining shows progress, and its model can be left again", async ({ page, service, open, press, confirm, sees }) => {
-  const inUse = async () => (await service.call("GET", "collections/default")).model;
-  const builtIn = await inUse();
-  await open("model");
-  await press("Retrain");
-  await sees("The last training failed");
+scenario(
+  "retraining shows progress, and its model can be left again",
+  async ({ page, service, open, press, confirm, sees }) => {
+    const inUse = async () => (await service.call("GET", "collections/default")).model;
+    const builtIn = await inUse();
+    await open("model");
+    await press("Retrain");
+    await sees("The last training failed");
 
-  await enrollCast(service);
-  await page.getByLabel("Recipe").selectOption("textbook");
-  await page.getByLabel("Take over").selectOption("always");
-  await press("Retrain");
-  await page.getByRole("progressbar").waitFor();
-  await sees("The last model trained took over");
-  await sees("Textbook", page.locator(".stats"));
-  assert.notEqual(await inUse(), builtIn);
+    await enrollCast(service);
+    await page.getByLabel("Recipe").selectOption("textbook");
+    await page.getByLabel("Take over").selectOption("always");
+    await press("Retrain");
+    await page.getByRole("progressbar").waitFor();
+    await sees("The last model trained took over");
+    await sees("Textbook", page.locator(".stats"));
+    assert.notEqual(await inUse(), builtIn);
 
-  await press("Use");
-  await confirm("Use");
-  await sees("What the built-in model has learned");
-  assert.equal(await inUse(), builtIn);
-  await service.call("DELETE", "subjects/cho");
-  await page.reload();
-  await sees("Remembers 1 erased person");
-  await press("Purge");
-  await confirm("Purge");
-  await sees("learned from erased people were deleted");
-  assert.equal((await service.call("GET", "models")).models.length, 1);
-});
+    await press("Use");
+    await confirm("Use");
+    await sees("What the built-in model has learned");
+    assert.equal(await inUse(), builtIn);
+    await service.call("DELETE", "subjects/cho");
+    await page.reload();
+    await sees("Remembers 1 erased person");
+    await press("Purge");
+    await confirm("Purge");
+    await sees("learned from erased people were deleted");
+    assert.equal((await service.call("GET", "models")).models.length, 1);
+  },
+);

@@ -9,7 +9,10 @@ import { startService } from "./service.js";
 /** @import { Locator, Page } from "playwright-core" */
 /** @typedef {Awaited<ReturnType<typeof startService>>} Service */
 
-const executablePath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
+const executablePath = (process.env.PATH ?? "")
+  .split(delimiter)
+  .map((folder) => join(folder, "chromium"))
+  .find(existsSync);
 assert.ok(executablePath, "put chromium on PATH");
 
 film([]);
@@ -38,7 +41,8 @@ function watchForFaults(page) {
   page.on("console", (message) => {
     const isRefusal = /status of 4\d\d/.test(message.text()) && message.location().url.includes("/v1/");
     const isDown = message.text().includes("net::ERR_CONNECTION_");
-    if (message.type() === "error" && !isRefusal && !isDown) faults.push(`${message.text()} at ${message.location().url}`);
+    if (message.type() === "error" && !isRefusal && !isDown)
+      faults.push(`${message.text()} at ${message.location().url}`);
   });
   page.on("request", (request) => {
     const isOwn = request.isNavigationRequest() || new URL(request.url()).origin === new URL(page.url()).origin;
@@ -72,7 +76,12 @@ const habits = (page, service) => ({
     const { x, y } = (await target.boundingBox()) ?? assert.fail("the target is not shown");
     const devtools = await page.context().newCDPSession(page);
     for (const type of /** @type {const} */ (["dragEnter", "dragOver", "drop"])) {
-      await devtools.send("Input.dispatchDragEvent", { type, x: x + 20, y: y + 20, data: { items: [], files, dragOperationsMask: 1 } });
+      await devtools.send("Input.dispatchDragEvent", {
+        type,
+        x: x + 20,
+        y: y + 20,
+        data: { items: [], files, dragOperationsMask: 1 },
+      });
     }
   },
 });
@@ -120,11 +129,15 @@ export async function enrollCast(service) {
  * Waits for an image, and gives its pixels as text.
  * @param {Locator} image
  */
-export const pixels = (image) => image.evaluate((/** @type {HTMLImageElement} */ image) => {
-  const canvas = Object.assign(document.createElement("canvas"), { width: image.naturalWidth, height: image.naturalHeight });
-  canvas.getContext("2d")?.drawImage(image, 0, 0);
-  return canvas.toDataURL();
-});
+export const pixels = (image) =>
+  image.evaluate((/** @type {HTMLImageElement} */ image) => {
+    const canvas = Object.assign(document.createElement("canvas"), {
+      width: image.naturalWidth,
+      height: image.naturalHeight,
+    });
+    canvas.getContext("2d")?.drawImage(image, 0, 0);
+    return canvas.toDataURL();
+  });
 
 /** @type {(what: string, holds: () => Promise<boolean>) => Promise<void>} */
 export async function until(what, holds) {

@@ -11,7 +11,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 export const BINARY = process.env.EIGENGATE_BIN ?? assert.fail("set EIGENGATE_BIN to a built eigengate binary");
 
 /** Without the caller's own settings, which might name a real database. */
-export const ENVIRONMENT = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("EIGENGATE_")));
+export const ENVIRONMENT = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !name.startsWith("EIGENGATE_")),
+);
 
 /** @param {import("node:net").Server} server */
 export async function listen(server) {
@@ -30,7 +32,12 @@ export async function startService() {
     stdio: ["ignore", "ignore", "inherit"],
   });
   const exit = once(child, "exit");
-  while (!(await fetch(`${url}readyz`).then(({ ok }) => ok, () => false))) {
+  while (
+    !(await fetch(`${url}readyz`).then(
+      ({ ok }) => ok,
+      () => false,
+    ))
+  ) {
     assert.equal(child.exitCode ?? child.signalCode, null, "the service ended before it was ready");
     await sleep(50);
   }

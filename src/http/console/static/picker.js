@@ -32,7 +32,11 @@ async function create() {
 export function collectionPicker(identity) {
   const canChoose = identity.role === "admin" && !identity.collection;
   const select = h("select", { "aria-label": "Collection", disabled: !canChoose });
-  const add = button(icon("plus"), create, { class: "square", "aria-label": "New collection", title: "New collection" });
+  const add = button(icon("plus"), create, {
+    class: "square",
+    "aria-label": "New collection",
+    title: "New collection",
+  });
   return {
     element: h("div", { class: "picker" }, select, canChoose && add),
 

@@ -49,6 +49,7 @@ export function shell(identity, signedIn, signOut) {
   async function reload() {
     const buttons = () => [...main.querySelectorAll("button")];
     const place = buttons().findIndex((button) => button === document.activeElement);
+    main.inert = true;
     await render();
     buttons()[place]?.focus({ preventScroll: true });
   }
@@ -69,8 +70,11 @@ export function shell(identity, signedIn, signOut) {
     const context = { api, collection, identity, isAdmin, params, signal, reload };
 
     document.title = `${page.title} · eigengate`;
-    nav.replaceChildren(...pages.map(({ name, title }) =>
-      h("a", { href: address(name), "aria-current": name === page.name && "page" }, icon(name), title)));
+    nav.replaceChildren(
+      ...pages.map(({ name, title }) =>
+        h("a", { href: address(name), "aria-current": name === page.name && "page" }, icon(name), title),
+      ),
+    );
     picker.update(context, page.name);
 
     const content = await page.render(context).catch((error) => {
@@ -79,6 +83,7 @@ export function shell(identity, signedIn, signOut) {
       return isLost ? failure(explain(error), home, "Go to the start") : failure(explain(error), show);
     });
     if (signal.aborted) return;
+    main.inert = false;
     main.replaceChildren(content);
     const isPicking = picker.element.contains(document.activeElement);
     if (!isPicking) main.querySelector("h1")?.focus({ preventScroll: true });
@@ -88,14 +93,23 @@ export function shell(identity, signedIn, signOut) {
   signedIn.addEventListener("abort", leave);
   show();
 
-  return h("div", { class: "shell" },
+  return h(
+    "div",
+    { class: "shell" },
     button("Skip to the page", () => main.focus(), { class: "skip" }),
-    h("header", {},
+    h(
+      "header",
+      {},
       brand(),
       picker.element,
       nav,
-      h("div", { class: "account" },
+      h(
+        "div",
+        { class: "account" },
         h("a", { href: "docs" }, icon("book"), "API reference"),
-        button([icon("leave"), h("span", {}, "Sign out")], signOut, { class: "quiet", "aria-label": "Sign out" }))),
-    main);
+        button([icon("leave"), h("span", {}, "Sign out")], signOut, { class: "quiet", "aria-label": "Sign out" }),
+      ),
+    ),
+    main,
+  );
 }

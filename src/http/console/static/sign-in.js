@@ -25,10 +25,16 @@ export function signIn(enter, reason) {
   }
 
   const hint = "The first key is in admin.key, in the service's data folder. This tab forgets it when it closes.";
-  return h("main", { class: "gate" },
+  return h(
+    "main",
+    { class: "gate" },
     brand(),
-    h("section", { class: "card" },
+    h(
+      "section",
+      { class: "card" },
       h("h1", {}, "Sign in"),
       reason && banner("warn", reason),
-      form(check, [field("Key", input, hint)], submit("Sign in"))));
+      form(check, [field("Key", input, hint)], submit("Sign in")),
+    ),
+  );
 }

@@ -19,7 +19,11 @@ export const count = (amount, one, many = `${one}s`) => `${number(amount)} ${amo
 export const sentence = (text) => (/^\w*_/.test(text) ? text : capital(text)) + (/[.!?]$/.test(text) ? "" : ".");
 
 /** @param {string} text Words with commas between them. */
-export const list = (text) => text.split(",").map((word) => word.trim()).filter(Boolean);
+export const list = (text) =>
+  text
+    .split(",")
+    .map((word) => word.trim())
+    .filter(Boolean);
 
 /** @param {string | null} stamp */
 export function toLocalInput(stamp) {

@@ -13,7 +13,12 @@ const ACTIONS = ["door", "identify", "verify", "compare", "enroll", "subject.cha
 const RESULTS = ["ok", "match", "no_match", "ambiguous", "low_quality", "not_allowed", "locked"];
 
 /** @type {(id: string, words: string[]) => HTMLElement} */
-const suggestions = (id, words) => h("datalist", { id }, words.map((word) => new Option(word)));
+const suggestions = (id, words) =>
+  h(
+    "datalist",
+    { id },
+    words.map((word) => new Option(word)),
+  );
 
 const tone = (/** @type {string} */ result) => (result === "match" ? "good" : result === "ok" ? "plain" : "warn");
 
@@ -25,7 +30,9 @@ export async function audit({ api, collection, identity, params }) {
   const subject = params.get("subject_id");
   const scope = choice({ ...(!identity.collection && { "": "All collections" }), [collection]: `Only ${collection}` });
   const key = choice({ "": "Any", ...keyNames });
-  const [action, result] = ["actions", "results"].map((list) => h("input", { list, placeholder: "Any", autocapitalize: "none" }));
+  const [action, result] = ["actions", "results"].map((list) =>
+    h("input", { list, placeholder: "Any", autocapitalize: "none" }),
+  );
   const [from, until] = [0, 1].map(() => h("input", { type: "datetime-local" }));
 
   const filter = () => ({
@@ -45,25 +52,53 @@ export async function audit({ api, collection, identity, params }) {
     badge(tone(entry.result), entry.result),
     key ? (keyNames[key] ?? h("code", { title: key }, key.slice(-8))) : "The service",
     entry.collection,
-    subject_id && h("a", { href: address("audit", { subject_id }), title: subject_id }, h("code", {}, subject_id.slice(-8))),
+    subject_id &&
+      h("a", { href: address("audit", { subject_id }), title: subject_id }, h("code", {}, subject_id.slice(-8))),
   ];
 
   const list = pager(
     (after) => api.get("audit", { ...filter(), limit: PAGE_SIZE, after }),
-    (/** @type {{entries: AuditEntry[], next: number | null}} */ { entries }) => h("section", { class: "card" }, entries.length
-      ? table(["Time", "Action", "Result", "Key", "Collection", "Person"], entries.map(row))
-      : empty("audit", "Nothing is recorded", h("p", {}, "Decisions and changes that pass the filters appear here."))));
+    (/** @type {{entries: AuditEntry[], next: number | null}} */ { entries }) =>
+      h(
+        "section",
+        { class: "card" },
+        entries.length
+          ? table(["Time", "Action", "Result", "Key", "Collection", "Person"], entries.map(row))
+          : empty(
+              "audit",
+              "Nothing is recorded",
+              h("p", {}, "Decisions and changes that pass the filters appear here."),
+            ),
+      ),
+  );
   await list.restart();
 
   const save = async () => download(await api.file("audit.csv", { query: filter() }), "audit.csv");
   return page(
-    heading("Audit", "Every decision and change, newest first. It holds ids, and no names.",
-      button("Refresh", list.restart), button("Export CSV", save)),
-    subject && banner("plain",
-      h("span", {}, "Only the person ", h("code", {}, subject.slice(-8))), h("a", { href: address("audit") }, "Show everybody")),
-    h("div", { class: "fields filters", onchange: list.restart },
-      field("Scope", scope), field("Key", key), field("Action", action), field("Result", result),
-      field("From", from), field("Until", until),
-      suggestions("actions", ACTIONS), suggestions("results", RESULTS)),
-    list.element);
+    heading(
+      "Audit",
+      "Every decision and change, newest first. It holds ids, and no names.",
+      button("Refresh", list.restart),
+      button("Export CSV", save),
+    ),
+    subject &&
+      banner(
+        "plain",
+        h("span", {}, "Only the person ", h("code", {}, subject.slice(-8))),
+        h("a", { href: address("audit") }, "Show everybody"),
+      ),
+    h(
+      "div",
+      { class: "fields filters", onchange: list.restart },
+      field("Scope", scope),
+      field("Key", key),
+      field("Action", action),
+      field("Result", result),
+      field("From", from),
+      field("Until", until),
+      suggestions("actions", ACTIONS),
+      suggestions("results", RESULTS),
+    ),
+    list.element,
+  );
 }

@@ -10,7 +10,7 @@ import { heading, page, table } from "../ui/layout.js";
 /** @import { Context, Key } from "../lib/types.js" */
 
 const ROLES = {
-  device: "Device: gets decisions, with no scores",
+  device: "Device: gets decisions only",
   enroll: "Enroll: adds people and photos",
   admin: "Admin: does everything",
 };
@@ -22,12 +22,20 @@ function reveal({ name, key = "" }) {
   const copy = button("Copy", async () => {
     secret.focus();
     // Plain HTTP has no clipboard, and the user may refuse it.
-    const isCopied = await navigator.clipboard?.writeText(key).then(() => true, () => false);
+    const isCopied = await navigator.clipboard?.writeText(key).then(
+      () => true,
+      () => false,
+    );
     copy.textContent = isCopied ? "Copied" : "Selected: copy it by hand";
   });
-  return modal(`The key for ${name}`, (close) => h("div", { class: "stack" },
-    field("Secret", secret, "Copy it now. It is never shown again."),
-    h("div", { class: "row" }, copy, button("Done", close, { class: "primary" }))));
+  return modal(`The key for ${name}`, (close) =>
+    h(
+      "div",
+      { class: "stack" },
+      field("Secret", secret, "Copy it now. It is never shown again."),
+      h("div", { class: "row" }, copy, button("Done", close, { class: "primary" })),
+    ),
+  );
 }
 
 /** @param {Context} context */
@@ -39,7 +47,15 @@ export async function keys({ api, collection, identity, reload }) {
   async function change(question) {
     /** @type {any} */
     let made;
-    if (!(await ask({ ...question, action: async () => { made = await question.action(); } }))) return;
+    if (
+      !(await ask({
+        ...question,
+        action: async () => {
+          made = await question.action();
+        },
+      }))
+    )
+      return;
     if (made) await reveal(made);
     await reload();
   }
@@ -47,51 +63,79 @@ export async function keys({ api, collection, identity, reload }) {
   function create() {
     const name = h("input", { required: true, placeholder: "Front door" });
     const role = choice(ROLES);
-    const scope = choice({ [collection]: `Only ${collection}`, ...(!identity.collection && { "": "All collections" }) });
+    const scope = choice({
+      [collection]: `Only ${collection}`,
+      ...(!identity.collection && { "": "All collections" }),
+    });
     const groups = h("input");
     const groupsField = field("Groups", groups, "It lets in only these, with commas between. Empty means everybody.");
     const expires = h("input", { type: "datetime-local" });
-    role.onchange = () => { groupsField.hidden = role.value !== "device"; };
+    role.onchange = () => {
+      groupsField.hidden = role.value !== "device";
+    };
     return change({
       title: "New key",
       fields: [field("Name", name), field("Role", role), field("Sees", scope), groupsField, field("Expires", expires)],
       verb: "Create",
-      action: () => api.send("POST", "keys", {
-        name: name.value.trim(),
-        role: role.value,
-        collection: scope.value || null,
-        groups: groupsField.hidden ? [] : list(groups.value),
-        expires: fromLocalInput(expires.value),
-      }),
+      action: () =>
+        api.send("POST", "keys", {
+          name: name.value.trim(),
+          role: role.value,
+          collection: scope.value || null,
+          groups: groupsField.hidden ? [] : list(groups.value),
+          expires: fromLocalInput(expires.value),
+        }),
     });
   }
 
   /** @param {Key} key */
-  const actions = ({ id, name }) => h("div", { class: "row" },
-    button("Rotate", () => change({
-      title: `Rotate ${name}?`,
-      text: "It gets a new secret, and the old one stops working at once.",
-      verb: "Rotate",
-      action: () => api.send("POST", path`keys/${id}/rotate`),
-    }), { "aria-label": `Rotate ${name}` }),
-    button("Revoke", () => change({
-      title: `Revoke ${name}?`,
-      text: "Whatever uses it is refused from now on.",
-      verb: "Revoke",
-      isDangerous: true,
-      action: () => api.send("DELETE", path`keys/${id}`),
-    }), { class: "risky", "aria-label": `Revoke ${name}` }));
+  const actions = ({ id, name }) =>
+    h(
+      "div",
+      { class: "row" },
+      button(
+        "Rotate",
+        () =>
+          change({
+            title: `Rotate ${name}?`,
+            text: "It gets a new secret, and the old one stops working at once.",
+            verb: "Rotate",
+            action: () => api.send("POST", path`keys/${id}/rotate`),
+          }),
+        { "aria-label": `Rotate ${name}` },
+      ),
+      button(
+        "Revoke",
+        () =>
+          change({
+            title: `Revoke ${name}?`,
+            text: "Whatever uses it is refused from now on.",
+            verb: "Revoke",
+            isDangerous: true,
+            action: () => api.send("DELETE", path`keys/${id}`),
+          }),
+        { class: "risky", "aria-label": `Revoke ${name}` },
+      ),
+    );
 
   const rows = keys.map((key) => [
     h("strong", {}, key.name),
     [badge("plain", key.role), key.groups.length > 0 && h("small", {}, ` ${key.groups.join(", ")}`)],
     key.collection ?? "All",
     key.last_used ? time(key.last_used) : "Never",
-    key.expires && Date.parse(key.expires) < Date.now() ? badge("bad", "Expired") : key.expires ? time(key.expires) : "Never",
+    key.expires && Date.parse(key.expires) < Date.now()
+      ? badge("bad", "Expired")
+      : key.expires
+        ? time(key.expires)
+        : "Never",
     actions(key),
   ]);
   return page(
-    heading("Keys", "Give each door and program its own, so that one can be revoked alone.",
-      button([icon("plus"), "New key"], create, { class: "primary" })),
-    h("section", { class: "card" }, table(["Name", "Role", "Collection", "Last used", "Expires", ""], rows)));
+    heading(
+      "Keys",
+      "Give each door and program its own, so that one can be revoked alone.",
+      button([icon("plus"), "New key"], create, { class: "primary" }),
+    ),
+    h("section", { class: "card" }, table(["Name", "Role", "Collection", "Last used", "Expires", ""], rows)),
+  );
 }

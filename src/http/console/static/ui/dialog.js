@@ -10,7 +10,12 @@ import { button, form, submit } from "./form.js";
  * @returns {Promise<void>}
  */
 export function modal(title, content) {
-  const dialog = h("dialog", { "aria-label": title }, h("h2", {}, title), content(() => dialog.close()));
+  const dialog = h(
+    "dialog",
+    { "aria-label": title },
+    h("h2", {}, title),
+    content(() => dialog.close()),
+  );
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.remove())));
@@ -22,15 +27,20 @@ export function modal(title, content) {
  *   action: () => Promise<unknown>}} question
  */
 export async function ask({ title, text, fields = [], verb, isDangerous, action }) {
-  let isDone = false;
+  let outcome = Promise.resolve(false);
   await modal(title, (close) => {
     async function act() {
-      await action();
-      isDone = true;
+      const acting = action();
+      outcome = acting.then(
+        () => true,
+        () => false,
+      );
+      await acting;
       close();
     }
     const buttons = [button("Cancel", close), submit(verb, isDangerous ? "danger" : "primary")];
     return form(act, [text && h("p", { class: "muted" }, text), ...fields], buttons);
   });
-  return isDone;
+  // The dialog may have been closed while its action ran.
+  return outcome;
 }

@@ -20,9 +20,12 @@ export const empty = (symbol, title, ...content) =>
 
 /** @type {(message: string, wayOut: () => unknown, label?: string) => HTMLElement} */
 export const failure = (message, wayOut, label = "Try again") =>
-  empty("warning", "This cannot be shown",
+  empty(
+    "warning",
+    "This cannot be shown",
     h("p", { role: "alert" }, message),
-    h("button", { type: "button", onclick: wayOut }, label));
+    h("button", { type: "button", onclick: wayOut }, label),
+  );
 
 /**
  * Good news goes by itself. An error stays until it is dismissed or replaced.

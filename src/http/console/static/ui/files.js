@@ -14,7 +14,9 @@ const isWanted = (/** @type {Picked} */ { file, folder }) =>
 /** @type {(entry: FileSystemEntry, folder: string) => Promise<Picked[]>} */
 async function walk(entry, folder) {
   if (entry.isFile) {
-    const file = await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject));
+    const file = await new Promise((resolve, reject) =>
+      /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject),
+    );
     return [{ file, folder }];
   }
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
@@ -47,7 +49,10 @@ export function acceptDrops(zone, receive) {
   zone.addEventListener("dragleave", () => zone.classList.remove("dropping"));
   zone.addEventListener("drop", ({ dataTransfer }) => {
     zone.classList.remove("dropping");
-    if (dataTransfer) dropped(dataTransfer).then((files) => receive(files.filter(isWanted))).catch(report);
+    if (dataTransfer)
+      dropped(dataTransfer)
+        .then((files) => receive(files.filter(isWanted)))
+        .catch(report);
   });
   return zone;
 }
@@ -56,9 +61,17 @@ export function acceptDrops(zone, receive) {
 export function chooser(label, receive, attributes) {
   const input = h("input", { type: "file", hidden: true, ...attributes });
   input.onchange = () => {
-    const files = Array.from(input.files ?? [], (file) => ({ file, folder: file.webkitRelativePath.split("/").at(-2) ?? "" }));
+    const files = Array.from(input.files ?? [], (file) => ({
+      file,
+      folder: file.webkitRelativePath.split("/").at(-2) ?? "",
+    }));
     input.value = "";
     Promise.resolve(files.filter(isWanted)).then(receive).catch(report);
   };
-  return h("span", {}, button(label, () => input.click()), input);
+  return h(
+    "span",
+    {},
+    button(label, () => input.click()),
+    input,
+  );
 }

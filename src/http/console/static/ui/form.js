@@ -56,15 +56,22 @@ export function form(action, fields, ...buttons) {
 export function field(label, control, hint) {
   control.id = `field-${++fields}`;
   if (hint) control.setAttribute("aria-describedby", `${control.id}-hint`);
-  return h("div", { class: "field" },
+  return h(
+    "div",
+    { class: "field" },
     h("label", { for: control.id }, label),
     control,
-    hint && h("small", { id: `${control.id}-hint` }, hint));
+    hint && h("small", { id: `${control.id}-hint` }, hint),
+  );
 }
 
 /** @param {Record<string, string>} labels By value. */
 export const choice = (labels) =>
-  h("select", {}, Object.entries(labels).map(([value, label]) => new Option(label, value)));
+  h(
+    "select",
+    {},
+    Object.entries(labels).map(([value, label]) => new Option(label, value)),
+  );
 
 /**
  * A labelled range with its value beside it.
@@ -75,7 +82,9 @@ export const choice = (labels) =>
 export function slider(label, attributes, format) {
   const input = h("input", { type: "range", ...attributes, "aria-label": label });
   const shown = h("span", { class: "value" });
-  const update = () => { shown.textContent = input.ariaValueText = format(input.valueAsNumber); };
+  const update = () => {
+    shown.textContent = input.ariaValueText = format(input.valueAsNumber);
+  };
   input.addEventListener("input", update);
   update();
   return { input, update, element: h("div", { class: "slider" }, h("span", {}, label), input, shown) };

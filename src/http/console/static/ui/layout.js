@@ -4,9 +4,12 @@ import { h } from "../lib/dom.js";
 
 /** @type {(title: string, subtitle: Children, ...actions: Children[]) => HTMLElement} */
 export const heading = (title, subtitle, ...actions) =>
-  h("div", { class: "heading" },
+  h(
+    "div",
+    { class: "heading" },
     h("div", {}, h("h1", { tabindex: -1 }, title), h("p", { class: "muted" }, subtitle)),
-    h("div", { class: "row" }, ...actions));
+    h("div", { class: "row" }, ...actions),
+  );
 
 /** @type {(...content: Children[]) => HTMLElement} */
 export const page = (...content) => h("div", { class: "page" }, ...content);
@@ -16,14 +19,20 @@ export const columns = (...content) => h("div", { class: "columns" }, ...content
 
 /** @type {(title: string, note: string, ...content: Children[]) => HTMLElement} */
 export const card = (title, note, ...content) =>
-  h("section", { class: "card", "aria-label": title },
+  h(
+    "section",
+    { class: "card", "aria-label": title },
     h("div", {}, h("h2", {}, title), note && h("p", { class: "muted" }, note)),
-    ...content);
+    ...content,
+  );
 
 /** @param {Record<string, string>} figures By label. */
 export const stats = (figures) =>
-  h("dl", { class: "stats" }, Object.entries(figures).map(([label, value]) =>
-    h("div", {}, h("dt", {}, label), h("dd", {}, value))));
+  h(
+    "dl",
+    { class: "stats" },
+    Object.entries(figures).map(([label, value]) => h("div", {}, h("dt", {}, label), h("dd", {}, value))),
+  );
 
 /**
  * On a phone each row becomes a block, whose cells carry their column's name.
@@ -31,8 +40,31 @@ export const stats = (figures) =>
  * @param {Children[][]} rows
  */
 export const table = (names, rows) =>
-  h("div", { class: "table" },
-    h("table", {},
-      h("thead", {}, h("tr", {}, names.map((name) => h("th", { scope: "col", "aria-label": !name && "Actions" }, name)))),
-      h("tbody", {}, rows.map((cells) =>
-        h("tr", {}, cells.map((cell, index) => h("td", { "data-label": names[index] }, h("div", {}, cell))))))));
+  h(
+    "div",
+    { class: "table" },
+    h(
+      "table",
+      {},
+      h(
+        "thead",
+        {},
+        h(
+          "tr",
+          {},
+          names.map((name) => h("th", { scope: "col", "aria-label": !name && "Actions" }, name)),
+        ),
+      ),
+      h(
+        "tbody",
+        {},
+        rows.map((cells) =>
+          h(
+            "tr",
+            {},
+            cells.map((cell, index) => h("td", { "data-label": names[index] }, h("div", {}, cell))),
+          ),
+        ),
+      ),
+    ),
+  );

@@ -8,8 +8,9 @@ import { button } from "./form.js";
  * @template {{next: string | number | null}} Page
  * @param {(after: Page["next"]) => Promise<Page>} load
  * @param {(page: Page) => HTMLElement} render
+ * @param {(cursors: Page["next"][]) => void} [onTurn] Given what `turn` needs to come back to this page.
  */
-export function pager(load, render) {
+export function pager(load, render, onTurn) {
   /** @type {Page["next"][]} */
   let trail = [null];
   /** @type {Page["next"]} */
@@ -28,6 +29,7 @@ export function pager(load, render) {
       const page = await load(cursors[cursors.length - 1]);
       if (request !== requests) return;
       [trail, next] = [cursors, page.next];
+      onTurn?.(trail);
       fill(content, render(page));
       place.textContent = `Page ${trail.length}`;
       back.ariaDisabled = String(trail.length === 1);
@@ -35,9 +37,13 @@ export function pager(load, render) {
       controls.hidden = trail.length === 1 && next === null;
       if (content.getBoundingClientRect().top < 0) scrollTo(0, 0);
     } catch (error) {
-      if (request === requests) fill(content, failure(explain(error), () => turn(cursors)));
+      if (request === requests)
+        fill(
+          content,
+          failure(explain(error), () => turn(cursors)),
+        );
     }
   }
 
-  return { element: h("div", { class: "stack" }, content, controls), restart: () => turn([null]) };
+  return { element: h("div", { class: "stack" }, content, controls), turn, restart: () => turn([null]) };
 }

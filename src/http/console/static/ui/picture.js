@@ -7,7 +7,10 @@ import { h } from "../lib/dom.js";
  */
 export async function show(image, file) {
   const url = (image.src = URL.createObjectURL(file));
-  const isShown = await image.decode().then(() => true, () => false);
+  const isShown = await image.decode().then(
+    () => true,
+    () => false,
+  );
   URL.revokeObjectURL(url);
   return isShown;
 }
@@ -22,8 +25,13 @@ export function picture(file, alt, kind = "face") {
   const image = h("img", { alt });
   const frame = h("span", { class: `picture ${kind}` });
   file.then(
-    async (file) => { if (await show(image, file)) frame.append(image); },
-    (error) => { frame.title = error.message; });
+    async (file) => {
+      if (await show(image, file)) frame.append(image);
+    },
+    (error) => {
+      frame.title = error.message;
+    },
+  );
   return frame;
 }
 

@@ -11,7 +11,11 @@ const REASONS = {
   no_match: { tone: "bad", label: "Stranger" },
   ambiguous: { tone: "warn", label: "Ambiguous", note: "Two people are about equally near." },
   low_quality: { tone: "warn", label: "Poor picture" },
-  not_allowed: { tone: "bad", label: "Not allowed", note: "Disabled, outside their dates, or not in this door's groups." },
+  not_allowed: {
+    tone: "bad",
+    label: "Not allowed",
+    note: "Disabled, outside their dates, or not in this door's groups.",
+  },
   locked: { tone: "bad", label: "Locked", note: "Locked after failed verifications." },
 };
 
@@ -27,7 +31,13 @@ export const verdict = (face) => ({ tone: meaning(face).tone, label: face.subjec
 function candidate({ subject, mse }, threshold) {
   const bar = h("span", { class: mse <= threshold && "within" });
   bar.style.width = `${Math.min(100, (100 * mse) / (SCALE * threshold))}%`;
-  return h("li", {}, h("span", {}, subject), h("span", { class: "value" }, distance(mse)), h("div", { class: "meter" }, bar));
+  return h(
+    "li",
+    {},
+    h("span", {}, subject),
+    h("span", { class: "value" }, distance(mse)),
+    h("div", { class: "meter" }, bar),
+  );
 }
 
 /** @param {Decision} face */
@@ -35,11 +45,18 @@ export function decision(face) {
   const { tone, label, note } = meaning(face);
   const { threshold, candidates = [] } = face;
   const remark = face.advice ? sentence(face.advice) : note;
-  return h("article", { class: "decision" },
+  return h(
+    "article",
+    { class: "decision" },
     h("div", { class: "spread" }, h("h3", {}, face.subject ?? "Not let in"), badge(tone, label)),
     remark && h("p", { class: "muted" }, remark),
     threshold != null && [
-      h("ol", {}, candidates.map((one) => candidate(one, threshold))),
+      h(
+        "ol",
+        {},
+        candidates.map((one) => candidate(one, threshold)),
+      ),
       h("small", { class: "threshold" }, `Threshold ${distance(threshold)}`),
-    ]);
+    ],
+  );
 }

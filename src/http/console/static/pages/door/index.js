@@ -61,7 +61,16 @@ export async function door({ api, collection, isAdmin, signal }) {
   const note = isAdmin ? "A face matches when its distance is within the threshold." : "";
   return page(
     heading("Door", "See whom the service recognises.", chooser("Choose a photo", tryPhoto), webcam.toggle),
-    isEmpty && banner("warn", h("span", {},
-      "Nobody is enrolled, so every face is a stranger. ", h("a", { href: address("enroll") }, "Enroll someone"))),
-    h("div", { class: "door" }, acceptDrops(view.element, tryPhoto), card("Decisions", note, status, decisions)));
+    isEmpty &&
+      banner(
+        "warn",
+        h(
+          "span",
+          {},
+          "Nobody is enrolled, so every face is a stranger. ",
+          h("a", { href: address("enroll") }, "Enroll someone"),
+        ),
+      ),
+    h("div", { class: "door" }, acceptDrops(view.element, tryPhoto), card("Decisions", note, status, decisions)),
+  );
 }

@@ -56,7 +56,17 @@ export function fromFiles({ signal }, name, enroll) {
     let enrolled = 0;
     let isStopped = false;
     isRunning = true;
-    fill(step, progress, h("div", { class: "row" }, button("Stop", () => { isStopped = true; })));
+    fill(
+      step,
+      progress,
+      h(
+        "div",
+        { class: "row" },
+        button("Stop", () => {
+          isStopped = true;
+        }),
+      ),
+    );
     step.focus();
     for (const { subject, file } of jobs) {
       if (isStopped || signal.aborted) break;
@@ -70,11 +80,22 @@ export function fromFiles({ signal }, name, enroll) {
 
   name.addEventListener("input", describe);
   naming.onchange = describe;
-  const zone = h("div", { class: "dropzone" },
+  const zone = h(
+    "div",
+    { class: "dropzone" },
     icon("upload"),
     h("p", {}, "Drop photos or a folder here"),
-    h("div", { class: "row" },
+    h(
+      "div",
+      { class: "row" },
       chooser("Choose photos", receive, { multiple: true }),
-      chooser("Choose a folder", receive, { webkitdirectory: true })));
-  return card("From files", "For many people, use a folder with one subfolder for each.", acceptDrops(zone, receive), step);
+      chooser("Choose a folder", receive, { webkitdirectory: true }),
+    ),
+  );
+  return card(
+    "From files",
+    "For many people, use a folder with one subfolder for each.",
+    acceptDrops(zone, receive),
+    step,
+  );
 }

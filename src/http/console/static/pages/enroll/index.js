@@ -13,5 +13,6 @@ export async function enroll(context) {
     heading("Enroll", "Add a new person, or more photos of someone who is enrolled."),
     h("div", { class: "narrow" }, field("Name", name, "Leave it empty to take names from folders or file names.")),
     columns(fromFiles(context, name, results.enroll), fromWebcam(context, name, results.enroll)),
-    results.element);
+    results.element,
+  );
 }

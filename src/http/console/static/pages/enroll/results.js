@@ -38,8 +38,11 @@ export function enroller({ api, isAdmin }) {
   function remedies(error, retry) {
     if (!(error instanceof Problem) || error.status >= 500) return [button("Try again", () => retry({}))];
     if (isAdmin && FORCEABLE.includes(error.code ?? "")) return [button("Enroll anyway", () => retry({ force: true }))];
-    return error.boxes.toSorted((a, b) => a.x - b.x).map(({ x, y, width, height }, index) =>
-      button(`Face ${index + 1}`, () => retry({ at: `${x + width / 2},${y + height / 2}` })));
+    return error.boxes
+      .toSorted((a, b) => a.x - b.x)
+      .map(({ x, y, width, height }, index) =>
+        button(`Face ${index + 1}`, () => retry({ at: `${x + width / 2},${y + height / 2}` })),
+      );
   }
 
   /** @type {Enroll} */

@@ -55,6 +55,11 @@ export function fromWebcam({ api, signal }, name, enroll) {
       advise("plain", "");
     },
   });
-  return card("From the webcam", "Take two or three, turning the head a little.",
-    view.element, hint, h("div", { class: "row" }, toggle, take));
+  return card(
+    "From the webcam",
+    "Take two or three, turning the head a little.",
+    view.element,
+    hint,
+    h("div", { class: "row" }, toggle, take),
+  );
 }

@@ -12,7 +12,7 @@ import { card, table } from "../../ui/layout.js";
 function share({ rate, low, high, trials }) {
   if (rate === null) return h("small", {}, "No trials");
   const interval = `${percent(rate === 0 ? 0 : low)} to ${percent(high)}, ${count(trials, "trial")}`;
-  return [`${percent(rate)} `, h("small", {}, interval)];
+  return [`${percent(rate)} `, h("small", {}, `(${interval})`)];
 }
 
 /** @type {(context: Context, report: Health) => HTMLElement} */
@@ -21,7 +21,8 @@ export function forecasts({ api, reload }, { collection, current, alternatives }
 
   /** @param {number} rate */
   async function adopt(rate) {
-    const action = () => api.send("PUT", path`collections/${collection.name}`, { false_match_rate: rate, threshold: null });
+    const action = () =>
+      api.send("PUT", path`collections/${collection.name}`, { false_match_rate: rate, threshold: null });
     const text = `Every door of this collection follows at once.${isFixed ? " The fixed threshold is cleared." : ""}`;
     if (await ask({ title: `Use ${odds(rate)}?`, text, verb: "Use it", action })) await reload();
   }
@@ -39,9 +40,13 @@ export function forecasts({ api, reload }, { collection, current, alternatives }
     ];
   }
 
-  const others = alternatives.filter(({ false_match_rate }) => isFixed || false_match_rate !== current.false_match_rate);
+  const others = alternatives.filter(
+    ({ false_match_rate }) => isFixed || false_match_rate !== current.false_match_rate,
+  );
   const all = [current, ...others].sort((a, b) => b.false_match_rate - a.false_match_rate);
-  return card("Moving the false-match rate",
+  return card(
+    "Moving the false-match rate",
     "Enrolled photos tried against each other, with 95% intervals. A real door turns more members away than this.",
-    table(["Rate", "Median threshold", "Strangers let in", "Members turned away", ""], all.map(row)));
+    table(["Rate", "Median threshold", "Strangers let in", "Members turned away", ""], all.map(row)),
+  );
 }

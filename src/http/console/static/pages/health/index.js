@@ -15,13 +15,21 @@ const link = (/** @type {string} */ subject) => h("a", { href: address("people",
 /** @param {Health} report */
 function findings({ look_alikes, needs_better_photo }) {
   const rows = [
-    ...look_alikes.map(({ subjects: [one, other], mse, threshold }) => h("li", {},
-      h("div", {}, link(one), " and ", link(other), " look alike"),
-      h("small", {}, `Distance ${distance(mse)}, threshold ${distance(threshold)}.`))),
+    ...look_alikes.map(({ subjects: [one, other], mse, threshold }) =>
+      h(
+        "li",
+        {},
+        h("div", {}, link(one), " and ", link(other), " look alike"),
+        h("small", {}, `Distance ${distance(mse)}, threshold ${distance(threshold)}.`),
+      ),
+    ),
     ...needs_better_photo.map(({ subject, advice }) => h("li", {}, link(subject), h("small", {}, sentence(advice)))),
   ];
-  return card("Needs attention", "People who look alike, or need a better photo.",
-    rows.length ? h("ul", { class: "findings" }, rows) : banner("good", "Nobody needs attention."));
+  return card(
+    "Needs attention",
+    "People who look alike, or need a better photo.",
+    rows.length ? h("ul", { class: "findings" }, rows) : banner("good", "Nobody needs attention."),
+  );
 }
 
 /** @param {Context} context */
@@ -45,11 +53,22 @@ export async function health(context) {
     }),
     report.current.thresholds
       ? [
-          columns(card("Distances", "The less the two overlap, the fewer mistakes.", plot()), findings(report)),
+          columns(
+            card("How far apart faces lie", "The less the two overlap, the fewer mistakes.", plot()),
+            findings(report),
+          ),
           forecasts(context, report),
         ]
-      : h("section", { class: "card" }, empty("health", "Too little to measure",
-          h("p", {}, "The report needs two people, or two photos of one."),
-          h("a", { class: "button primary", href: address("enroll") }, "Enroll someone"))),
-    settings(context, collection));
+      : h(
+          "section",
+          { class: "card" },
+          empty(
+            "health",
+            "Too little to measure",
+            h("p", {}, "The report needs two people, or two photos of one."),
+            h("a", { class: "button primary", href: address("enroll") }, "Enroll someone"),
+          ),
+        ),
+    settings(context, collection),
+  );
 }

@@ -42,11 +42,21 @@ export function settings({ api, reload }, collection) {
     if (isErased) go("people", { collection: undefined });
   }
 
-  const fields = h("div", { class: "fields" },
-    field("False-match rate", rate, "0.001 lets in 1 stranger in 1,000."),
+  const fields = h(
+    "div",
+    { class: "fields" },
+    field("False-match rate", rate, "Of verify. Identify may err ten times as often."),
     field("Fixed threshold", threshold, "Leave it empty to follow the rate."),
-    field("Door frames", frames, "Agreeing frames before a door opens."));
-  return card("Settings", "", form(save, fields,
-    submit("Save"),
-    collection.name !== "default" && button("Erase collection", erase, { class: "risky" })));
+    field("Door frames", frames, "Agreeing frames before a door opens."),
+  );
+  return card(
+    "Settings",
+    "",
+    form(
+      save,
+      fields,
+      submit("Save"),
+      collection.name !== "default" && button("Erase collection", erase, { class: "risky" }),
+    ),
+  );
 }

@@ -10,7 +10,7 @@ import { walk } from "./walk.js";
 
 /** @import { Context, Model } from "../../lib/types.js" */
 
-const EIGENFACES = 11;
+const EIGENFACES = 14;
 
 /** @param {Context} context */
 export async function model(context) {
@@ -20,8 +20,11 @@ export async function model(context) {
   /** @type {[Model, HTMLElement, HTMLElement]} */
   const [model, trainer, models] = await Promise.all([api.get(url), training(context), library(context)]);
 
-  const eigenfaces = model.deviations.slice(0, EIGENFACES).map((_, index) =>
-    figure(picture(api.file(`${url}/components/${index + 1}`), `Eigenface ${index + 1}`), String(index + 1)));
+  const eigenfaces = model.deviations
+    .slice(0, EIGENFACES)
+    .map((_, index) =>
+      figure(picture(api.file(`${url}/components/${index + 1}`), `Eigenface ${index + 1}`), String(index + 1)),
+    );
   const mean = figure(picture(api.file(`${url}/face`, { body: {} }), "The mean face"), "Mean");
   return page(
     heading("Model", model.built_in ? "What the built-in model has learned." : "What this model has learned."),
@@ -32,11 +35,19 @@ export async function model(context) {
       "Pictures learned from": number(model.pictures),
     }),
     columns(
-      card("Eigenfaces", "Each face is the mean plus some of each of these. Mid-grey is no change.",
-        h("div", { class: "eigenfaces" }, mean, eigenfaces)),
-      card("Spectrum", "How much faces differ along each component.",
-        picture(api.file(`${url}/spectrum`), "Each component's share of the variance", "plot"))),
+      card(
+        "Eigenfaces",
+        "A face is the mean plus a mix of these. Mid-grey is no change.",
+        h("div", { class: "eigenfaces" }, mean, eigenfaces),
+      ),
+      card(
+        "What each component carries",
+        "The leading ones hold the largest differences between faces.",
+        picture(api.file(`${url}/spectrum`), "Each component's share of the variance", "plot"),
+      ),
+    ),
     columns(walk(context, model), rebuild(context, model)),
     trainer,
-    models);
+    models,
+  );
 }

@@ -18,25 +18,35 @@ export async function library({ api, collection, reload }) {
   const asking = (question) => button(question.verb, async () => (await ask(question)) && reload());
 
   /** @param {Model} model */
-  const actions = ({ id, used_by, built_in, trained_on, erased_subjects }) => h("div", { class: "row" },
-    erased_subjects > 0 && trained_on === collection && asking({
-      title: "Forget erased people?",
-      text: "Models that learned from them are deleted. If one is in use, a new one is trained first.",
-      verb: "Purge",
-      action: () => api.send("POST", `${url}/purge`),
-    }),
-    used_by.includes(collection) ? badge("good", "In use") : asking({
-      title: "Use this model?",
-      text: "Every sample is derived again from its crop, and then the model takes over at once.",
-      verb: "Use",
-      action: () => api.send("PUT", url, { model: id }),
-    }),
-    used_by.length === 0 && !built_in && asking({
-      title: "Delete this model?",
-      verb: "Delete",
-      isDangerous: true,
-      action: () => api.send("DELETE", path`models/${id}`),
-    }));
+  const actions = ({ id, used_by, built_in, trained_on, erased_subjects }) =>
+    h(
+      "div",
+      { class: "row" },
+      erased_subjects > 0 &&
+        trained_on === collection &&
+        asking({
+          title: "Forget erased people?",
+          text: "Models that learned from them are deleted. If one is in use, a new one is trained first.",
+          verb: "Purge",
+          action: () => api.send("POST", `${url}/purge`),
+        }),
+      used_by.includes(collection)
+        ? badge("good", "In use")
+        : asking({
+            title: "Use this model?",
+            text: "Every sample is derived again from its crop, and then the model takes over at once.",
+            verb: "Use",
+            action: () => api.send("PUT", url, { model: id }),
+          }),
+      used_by.length === 0 &&
+        !built_in &&
+        asking({
+          title: "Delete this model?",
+          verb: "Delete",
+          isDangerous: true,
+          action: () => api.send("DELETE", path`models/${id}`),
+        }),
+    );
 
   const rows = models.map((model) => [
     h("code", { title: model.id }, model.id.slice(0, 8)),
@@ -44,7 +54,8 @@ export async function library({ api, collection, reload }) {
     number(model.components),
     [
       model.built_in ? "Built in " : model.trained_on ? `Trained on ${model.trained_on} ` : "Uploaded ",
-      model.erased_subjects > 0 && badge("warn", `Remembers ${count(model.erased_subjects, "erased person", "erased people")}`),
+      model.erased_subjects > 0 &&
+        badge("warn", `Remembers ${count(model.erased_subjects, "erased person", "erased people")}`),
     ],
     actions(model),
   ]);

@@ -23,7 +23,9 @@ export function rebuild(context, model) {
     const { faces } = await context.api.send("POST", "project", file);
     if (faces.length === 0) throw new Error("No face was found in that photo.");
     const used = slider("Components used", { min: 0, max: most, value: most }, String);
-    const face = likeness(context, model, "The rebuilt face", () => faces[0].coefficients.slice(0, used.input.valueAsNumber));
+    const face = likeness(context, model, "The rebuilt face", () =>
+      faces[0].coefficients.slice(0, used.input.valueAsNumber),
+    );
     used.input.oninput = face.redraw;
     face.redraw();
     const original = picture(Promise.resolve(file), "The chosen photo");
@@ -35,6 +37,9 @@ export function rebuild(context, model) {
     if (picked) fill(content, await rebuilt(picked.file).catch((error) => banner("bad", explain(error))));
   }
 
-  return card("Rebuild a face", "See what the leading components keep. The photo is not stored.",
-    acceptDrops(h("div", { class: "dropzone" }, content, chooser("Choose a photo", receive)), receive));
+  return card(
+    "Rebuild a face",
+    "See what the leading components keep. The photo is not stored.",
+    acceptDrops(h("div", { class: "dropzone" }, content, chooser("Choose a photo", receive)), receive),
+  );
 }

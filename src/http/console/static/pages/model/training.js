@@ -16,10 +16,13 @@ function outcome({ state, error, validation, adopted, purge }) {
   if (state === "cancelled") return banner("plain", "The last training was cancelled.");
   if (purge) return banner("good", "The models that learned from erased people were deleted.");
   const measured = validation
-    ? `Its equal error rate is ${percent(validation.new_eer)}, against ${percent(validation.current_eer)} before, `
-      + `on ${count(validation.genuine, "same-person comparison")}.`
+    ? `Its equal error rate is ${percent(validation.new_eer)}, against ${percent(validation.current_eer)} for the one before, ` +
+      `on ${count(validation.genuine, "same-person comparison")}.`
     : "Too few people have two photos to measure it.";
-  return banner(adopted ? "good" : "plain", `The last model trained ${adopted ? "took" : "did not take"} over. ${measured}`);
+  return banner(
+    adopted ? "good" : "plain",
+    `The last model trained ${adopted ? "took" : "did not take"} over. ${measured}`,
+  );
 }
 
 /** @param {Context} context */
@@ -64,7 +67,16 @@ export async function training({ api, collection, reload, signal }) {
   if (last?.state === "running") follow(last);
   else if (last) fill(status, outcome(last));
 
-  const fields = h("div", { class: "fields" }, field("Recipe", recipe), field("Components", components), field("Take over", adopt));
-  return card("Retrain", "Learn a model from this collection's own crops. Doors keep working meanwhile.",
-    form(begin, [fields, status], start, cancel));
+  const fields = h(
+    "div",
+    { class: "fields" },
+    field("Recipe", recipe),
+    field("Components", components),
+    field("Take over", adopt),
+  );
+  return card(
+    "Retrain",
+    "Learn a model from this collection's own crops. Doors keep working meanwhile.",
+    form(begin, [fields, status], start, cancel),
+  );
 }

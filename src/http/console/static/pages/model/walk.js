@@ -14,8 +14,9 @@ const signed = (/** @type {number} */ value) => `${value > 0 ? "+" : ""}${value.
 /** @type {(context: Context, model: Model) => HTMLElement} */
 export function walk(context, model) {
   const sliders = model.deviations.slice(0, SLIDERS).map((_, index) => slider(`Component ${index + 1}`, RANGE, signed));
-  const face = likeness(context, model, "The face at these coefficients",
-    () => sliders.map(({ input }, index) => input.valueAsNumber * model.deviations[index]));
+  const face = likeness(context, model, "The face at these coefficients", () =>
+    sliders.map(({ input }, index) => input.valueAsNumber * model.deviations[index]),
+  );
 
   /** @param {() => number} position */
   function moveAll(position) {
@@ -27,9 +28,24 @@ export function walk(context, model) {
   }
 
   face.redraw();
-  return card("Walk the components", "Move away from the mean face, in standard deviations.",
-    h("div", { class: "walk" }, face.element, h("div", { oninput: face.redraw }, sliders.map(({ element }) => element))),
-    h("div", { class: "row" },
+  return card(
+    "Walk the components",
+    "Move away from the mean face, in standard deviations.",
+    h(
+      "div",
+      { class: "walk" },
+      face.element,
+      h(
+        "div",
+        { oninput: face.redraw },
+        sliders.map(({ element }) => element),
+      ),
+    ),
+    h(
+      "div",
+      { class: "row" },
       button("Shuffle", () => moveAll(() => 3 * (Math.random() - Math.random()))),
-      button("Reset", () => moveAll(() => 0))));
+      button("Reset", () => moveAll(() => 0)),
+    ),
+  );
 }

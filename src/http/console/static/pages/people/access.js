@@ -19,8 +19,9 @@ function parseMetadata(text) {
 /** @type {(context: Context, subject: Subject) => HTMLElement} */
 export function access({ api, reload }, subject) {
   const groups = h("input", { value: subject.groups.join(", ") });
-  const [from, until, expires] = [subject.valid_from, subject.valid_until, subject.expires]
-    .map((stamp) => h("input", { type: "datetime-local", value: toLocalInput(stamp) }));
+  const [from, until, expires] = [subject.valid_from, subject.valid_until, subject.expires].map((stamp) =>
+    h("input", { type: "datetime-local", value: toLocalInput(stamp) }),
+  );
   const metadata = h("textarea", { rows: 3, spellcheck: "false" }, JSON.stringify(subject.metadata, null, 2));
 
   /**
@@ -41,10 +42,18 @@ export function access({ api, reload }, subject) {
     await reload();
   }
 
-  return card("Access", "", form(save, [
-    field("Groups", groups, "With commas between them. A device key can let in only certain groups."),
-    h("div", { class: "fields" }, field("Valid from", from), field("Valid until", until)),
-    field("Erase on", expires, "The service erases the person at this time."),
-    field("Metadata", metadata),
-  ], submit("Save")));
+  return card(
+    "Access",
+    "",
+    form(
+      save,
+      [
+        field("Groups", groups, "With commas between them. A device key can let in only certain groups."),
+        h("div", { class: "fields" }, field("Valid from", from), field("Valid until", until)),
+        field("Erase on", expires, "The service erases the person at this time."),
+        field("Metadata", metadata),
+      ],
+      submit("Save"),
+    ),
+  );
 }

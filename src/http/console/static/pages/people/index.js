@@ -27,15 +27,22 @@ export async function people(context) {
   search.value = params.get("search") ?? "";
   const list = pager(
     (after) => api.get("subjects", { search: search.value.trim(), limit: PAGE_SIZE, after }),
-    (/** @type {{subjects: Subject[], next: string | null}} */ { subjects }) => subjects.length
-      ? h("ul", { class: "people" }, subjects.map((one) => tile(context, collection, one)))
-      : empty("people", "Nobody has that name", h("p", {}, "Try a shorter part of it.")));
+    (/** @type {{subjects: Subject[], next: string | null}} */ { subjects }) =>
+      subjects.length
+        ? h(
+            "ul",
+            { class: "people" },
+            subjects.map((one) => tile(context, collection, one)),
+          )
+        : empty("people", "Nobody has that name", h("p", {}, "Try a shorter part of it.")),
+    (cursors) => history.replaceState({ cursors }, ""),
+  );
   search.oninput = coalesced(async () => {
     if (context.signal.aborted) return;
     remember("people", { search: search.value });
     await list.restart();
   });
-  await list.restart();
+  await list.turn(history.state?.cursors ?? [null]);
 
   const totals = `${count(collection.subjects, "person", "people")}, ${count(collection.samples, "sample")}`;
   const enroll = h("a", { class: "button primary", href: address("enroll") }, icon("plus"), "Enroll someone");
@@ -58,23 +65,41 @@ function tile({ api }, collection, subject) {
 
   // Without a crop, the initial stands in.
   if (collection.keep_crops && subject.samples > 0) addCrop().catch(() => {});
-  return h("li", {},
-    h("a", { href: address("people", { subject: name }) },
+  return h(
+    "li",
+    {},
+    h(
+      "a",
+      { href: address("people", { subject: name }) },
       initial,
-      h("div", {},
+      h(
+        "div",
+        {},
         h("strong", { title: name }, name),
-        h("div", { class: "row" }, h("small", {}, count(subject.samples, "sample")), standing(subject)))));
+        h("div", { class: "row" }, h("small", {}, count(subject.samples, "sample")), standing(subject)),
+      ),
+    ),
+  );
 }
 
 function firstSteps() {
   /** @type {(page: string, title: string, text: string) => HTMLElement} */
   const step = (page, title, text) => h("li", {}, h("a", { href: address(page) }, title), h("p", {}, text));
-  return h("section", { class: "card" },
-    empty("enroll", "Start by enrolling someone",
+  return h(
+    "section",
+    { class: "card" },
+    empty(
+      "enroll",
+      "Start by enrolling someone",
       h("p", {}, "One clear photo is enough, and the built-in model needs no training."),
-      h("a", { class: "button primary", href: address("enroll") }, "Enroll someone")),
-    h("ol", { class: "steps" },
+      h("a", { class: "button primary", href: address("enroll") }, "Enroll someone"),
+    ),
+    h(
+      "ol",
+      { class: "steps" },
       step("enroll", "Enroll a person", "From photos, a folder or the webcam."),
       step("door", "Try the door", "See who is let in, and by what margin."),
-      step("keys", "Make a device key", "Give each door a key of its own.")));
+      step("keys", "Make a device key", "Give each door a key of its own."),
+    ),
+  );
 }

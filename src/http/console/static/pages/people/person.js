@@ -50,13 +50,21 @@ export async function person(context, collection, name) {
   /** @type {(sample: Sample, index: number) => HTMLElement} */
   function crop({ id, box, created }, index) {
     const action = () => api.send("DELETE", `${url}/samples/${id}`);
-    const question = { title: "Erase this sample?", text: "It cannot be brought back.", verb: "Erase", isDangerous: true };
+    const question = {
+      title: "Erase this sample?",
+      text: "It cannot be brought back.",
+      verb: "Erase",
+      isDangerous: true,
+    };
     const remove = async () => (await ask({ ...question, action })) && reload();
-    return h("li", { title: time(created) },
+    return h(
+      "li",
+      { title: time(created) },
       box && collection.keep_crops
         ? picture(api.file(`${url}/samples/${id}/crop`), `Sample ${index + 1}`, "crop")
         : h("span", { class: "picture crop" }, h("small", {}, "No crop")),
-      button(icon("cross"), remove, { class: "square", "aria-label": `Erase sample ${index + 1}` }));
+      button(icon("cross"), remove, { class: "square", "aria-label": `Erase sample ${index + 1}` }),
+    );
   }
 
   const toggle = () => api.send("PATCH", url, { disabled: !subject.disabled }).then(reload);
@@ -64,17 +72,28 @@ export async function person(context, collection, name) {
   const save = async () => download(await api.file(`${url}/export`), `${subject.id}.json`);
   return page(
     h("a", { class: "back", href: address("people") }, icon("back"), "All people"),
-    heading(name, [`Enrolled ${time(subject.created)} `, standing(subject)],
+    heading(
+      name,
+      [`Enrolled ${time(subject.created)} `, standing(subject)],
       subject.locked_until && button("Unlock", unlock),
       button("Rename", rename),
       button(subject.disabled ? "Enable" : "Disable", toggle),
-      button("Erase", erase, { class: "risky" })),
+      button("Erase", erase, { class: "risky" }),
+    ),
     columns(
-      card("Samples", `${count(samples.length, "sample")}. Photos from different days and lights help most.`,
+      card(
+        "Samples",
+        `${count(samples.length, "sample")}. Photos from different days and lights help most.`,
         h("ul", { class: "crops" }, samples.map(crop)),
-        h("div", { class: "row" },
+        h(
+          "div",
+          { class: "row" },
           h("a", { class: "button", href: address("enroll", { subject: name }) }, "Add photos"),
           h("a", { class: "button", href: address("audit", { subject_id: subject.id }) }, "Activity"),
-          button("Export data", save))),
-      access(context, subject)));
+          button("Export data", save),
+        ),
+      ),
+      access(context, subject),
+    ),
+  );
 }
