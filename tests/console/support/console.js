@@ -111,6 +111,8 @@ export function scenario(name, body, options) {
     const context = await browser.newContext({ locale: "en-US", permissions: ["camera"], ...options });
     t.after(() => context.close().finally(service.stop));
     const page = await context.newPage();
+    // Playwright starts to intercept choosers some time after the first listener is added.
+    page.on("filechooser", () => {});
     const faults = watchForFaults(page);
     await body({ page, service, ...habits(page, service) });
     assert.deepEqual(faults, []);

@@ -1,3 +1,4 @@
+import { explain } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 
 /**
@@ -29,7 +30,7 @@ export function picture(file, alt, kind = "face") {
       if (await show(image, file)) frame.append(image);
     },
     (error) => {
-      frame.title = error.message;
+      frame.title = explain(error);
     },
   );
   return frame;
