@@ -67,7 +67,6 @@ enum Command {
 /// 0 for success, 1 for an answer of no, and 2 for an error.
 pub fn run() -> ExitCode {
     let Cli { command, serve } = Cli::parse();
-    rustls::crypto::ring::default_provider().install_default().ok();
     match dispatch(command.unwrap_or(Command::Serve(serve))) {
         Ok(is_yes) => ExitCode::from(u8::from(!is_yes)),
         Err(error) => {

@@ -74,8 +74,8 @@ impl<K: Ord> Cohort<K> {
         if others.len() < 2 {
             return None;
         }
-        let everyone = self.gather(others.clone());
-        others.sort_by(|&a, &b| to_sample[b].total_cmp(&to_sample[a]));
+        let everyone = self.all_but_few(others.clone());
+        others.sort_unstable_by(|&a, &b| to_sample[b].total_cmp(&to_sample[a]));
         let is_distinct = |cluster: &Group| cluster.kinship > (1.4 * everyone.kinship).max(0.12);
         let group = self.cluster(&others).filter(is_distinct).unwrap_or(everyone);
         let Group { members, affinities, kinship } = group;
@@ -119,6 +119,16 @@ impl<K: Ord> Cohort<K> {
 
     fn gather(&self, members: Vec<usize>) -> Group {
         let with_sum = self.likenesses(&total(members.iter().map(|&n| &self.means[n])));
+        self.group(members, with_sum)
+    }
+
+    /// As `gather`, from the sum that is already known. `members` must be sorted.
+    fn all_but_few(&self, members: Vec<usize>) -> Group {
+        let absent = (0..self.means.len()).filter(|place| members.binary_search(place).is_err());
+        let (absent, mut with_sum) = (total(absent.map(|place| &self.means[place])), self.with_sum.clone());
+        if !absent.is_empty() {
+            with_sum.iter_mut().zip(self.likenesses(&absent)).for_each(|(sum, part)| *sum -= part);
+        }
         self.group(members, with_sum)
     }
 

@@ -77,7 +77,8 @@ impl<K: Ord + Clone> Gallery<K> {
         excerpt
     }
 
-    pub fn health(&self, policy: &Policy) -> Health<K> {
+    /// Also forecasts what each of `other_rates` would do as the false-match rate.
+    pub fn health(&self, policy: &Policy, other_rates: &[f64]) -> Health<K> {
         let subjects: Vec<_> = self.subjects.iter().take(EXAMINED).collect();
         let trial = |probe: u32, rows: &[u32]| {
             let others = rows.iter().copied().filter(|&row| row != probe);
@@ -103,7 +104,7 @@ impl<K: Ord + Clone> Gallery<K> {
         Health {
             examined: subjects.len(),
             current: forecast(policy),
-            alternatives: [1e-2, 1e-3, 1e-4, 1e-5].map(|rate| forecast(&calibrated(rate))).into(),
+            alternatives: other_rates.iter().map(|&rate| forecast(&calibrated(rate))).collect(),
             distances: histogram(&genuine, &impostor),
             look_alikes: self.look_alikes(policy),
             needs: strays.into_iter().chain(poor).take(LISTED).collect(),

@@ -24,7 +24,7 @@ use cohort::Cohort;
 use index::Index;
 
 /// Thresholds are judged against this many subjects at most: those with the least keys.
-const COHORT: usize = 512;
+const COHORT: usize = 256;
 
 /// Subjects, each under a key. Beyond a few hundred, keys should be in no meaningful order.
 pub struct Gallery<K> {

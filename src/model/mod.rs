@@ -92,6 +92,15 @@ pub struct Embedding {
     /// From 0 to 1: how much was hidden or poor. Such faces drift toward each other, so a decision
     /// on them must be stricter.
     pub doubt: f32,
+    /// The head's yaw and pitch in degrees, where landmarks show them.
+    pub turn: Option<[f32; 2]>,
+}
+
+impl From<Vec<f32>> for Embedding {
+    /// For coefficients of a clear face, with nothing else known.
+    fn from(coefficients: Vec<f32>) -> Self {
+        Self { coefficients, doubt: 0.0, turn: None }
+    }
 }
 
 impl Model {

@@ -75,7 +75,8 @@ impl Projector {
             Sitter::Scan(head) => scanned::doubt(head),
             _ => self.doubt.as_ref().map_or(0.0, |doubt| doubt.apply(&joined)[0].clamp(0.0, 1.0)),
         };
-        Embedding { coefficients: self.finish(self.projection.apply(&joined)), doubt }
+        let turn = if let Sitter::Fitted(_, shape) = sitter { Some(shape.turn()) } else { None };
+        Embedding { coefficients: self.finish(self.projection.apply(&joined)), doubt, turn }
     }
 
     /// What follows the linear projection.

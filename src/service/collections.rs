@@ -102,7 +102,12 @@ impl Service {
         write.commit().await
     }
 
-    pub async fn health(self: &Arc<Self>, caller: &Caller, name: &str) -> Result<CollectionReport> {
+    pub async fn health(
+        self: &Arc<Self>,
+        caller: &Caller,
+        name: &str,
+        other_rates: &'static [f64],
+    ) -> Result<CollectionReport> {
         let collection = self.collection(caller, Some(name))?;
         let remembering = self
             .models(caller)
@@ -115,7 +120,8 @@ impl Service {
         let job = move || {
             let (drift, policy) = (*collection.drift.lock(), collection.policy());
             let excerpt = collection.people.read().gallery.excerpt();
-            let Health { examined, current, alternatives, distances, look_alikes, needs } = excerpt.health(&policy);
+            let Health { examined, current, alternatives, distances, look_alikes, needs } =
+                excerpt.health(&policy, other_rates);
             warnings.extend(drift.warning(&excerpt).map(String::from));
             if current.fmr.low > policy.false_match_rate {
                 warnings.push("enrolled subjects match each other more often than false_match_rate allows: see the look-alikes, and clear any fixed threshold".into());

@@ -100,24 +100,3 @@ fn failed(state: Lockout, time: i64, limit: u32) -> Option<Lockout> {
         Lockout { locked_until, locks: state.locks + 1, failures: 0, ..counted }
     })
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_stream_locks_after_five_windows_and_locks_double_up_to_an_hour() {
-        let (mut state, mut time, mut locks) = (Lockout::default(), 1_000_000, Vec::new());
-        while locks.len() < 9 {
-            let began = time;
-            while state.locked_until <= time {
-                time += 40;
-                state = failed(state, time, 5).unwrap_or(state);
-            }
-            assert_eq!(time - began, 8040);
-            locks.push((state.locked_until - time) / 1000);
-            time = state.locked_until;
-        }
-        assert_eq!(locks, [30, 60, 120, 240, 480, 960, 1920, 3600, 3600]);
-    }
-}

@@ -105,8 +105,6 @@ impl Service {
                 "the admin key must be at least {MIN_KEY_LENGTH} characters of printable ASCII"
             )));
         }
-        // For webhooks. It fails only if the program has chosen its own.
-        rustls::crypto::ring::default_provider().install_default().ok();
         let folder_lock = config.database_url.is_none().then(|| config.folder.lock()).transpose()?;
         let service = Arc::new(Self {
             store: Store::open(config.location(), &config.folder).await?,

@@ -82,3 +82,27 @@ fn a_key_over_its_rate_is_told_to_wait() {
     answer.refused(429, "rate_limited");
     server.get("/v1/whoami");
 }
+
+#[tokio::test]
+async fn each_lock_is_twice_the_last_up_to_an_hour() {
+    let mut server = Site::on_sqlite().with("EIGENGATE_LOCKOUT_AFTER", "1").serve();
+    server.enroll("ada", photo(1, 1));
+    let db = sqlx::SqlitePool::connect(server.site.path("data/eigengate.db").to_str().unwrap()).await.unwrap();
+    for seconds in [30, 60, 120, 240, 480, 960, 1920, 3600, 3600] {
+        lock_out(&server, "ada");
+        until_stored(&db, seconds).await;
+        // As if the lock had run out.
+        sqlx::query("UPDATE lockouts SET locked_until = 0, last_failure = last_failure - 5000")
+            .execute(&db)
+            .await
+            .unwrap();
+        server = server.restart();
+    }
+}
+
+async fn until_stored(db: &sqlx::SqlitePool, seconds: i64) {
+    let length =
+        || sqlx::query_scalar::<_, i64>("SELECT locked_until - last_failure FROM lockouts WHERE locked_until > 0");
+    while length().fetch_optional(db).await.unwrap().is_none() {}
+    assert_eq!(length().fetch_one(db).await.unwrap(), 1000 * seconds);
+}

@@ -46,7 +46,8 @@ impl Example {
         };
         let roll = if rng.random_bool(0.3) { rng.random_range(-0.65..0.65) } else { normal(rng, 0.12) };
         let mut copy = self.framed(width, roll);
-        let steps: [(f64, fn(&Self, &mut SmallRng) -> Self); 8] = [
+        type Step = fn(&Example, &mut SmallRng) -> Example;
+        let steps: [(f64, Step); 8] = [
             (0.5, |copy, _| copy.mirrored()),
             (0.12, Self::bearded),
             (0.12, Self::covered),

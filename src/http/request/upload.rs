@@ -12,6 +12,7 @@ use crate::http::problem::Result;
 use crate::http::{App, Problem};
 use crate::model::Framing;
 use crate::service::{Error, Probe, Vector};
+use crate::surface::FOCAL_LENGTHS;
 
 /// The options that every such route has.
 #[derive(Deserialize, IntoParams)]
@@ -26,7 +27,7 @@ pub struct Look {
     #[param(minimum = 16, maximum = 100_000)]
     min_face: Option<u32>,
     /// Of a depth camera, in pixels, in place of the model's.
-    #[param(minimum = 10, maximum = 100_000)]
+    #[param(minimum = 100, maximum = 5000)]
     focal_length: Option<f32>,
 }
 
@@ -58,8 +59,8 @@ impl<T: DeserializeOwned, const MOST: usize> FromRequest<App> for Upload<T, MOST
             "min_face must be from 16 to 100000",
         )?;
         Error::unless(
-            look.focal_length.is_none_or(|length| (10.0..=1e5).contains(&length)),
-            "focal_length must be from 10 to 100000",
+            look.focal_length.is_none_or(|length| FOCAL_LENGTHS.contains(&length)),
+            "focal_length must be from 100 to 5000",
         )?;
         let framing = Framing {
             cropped: look.cropped,

@@ -82,7 +82,8 @@ async fn get_health(
     Path(name): Path<String>,
     _: NoQuery,
 ) -> Result<Reply<Health>> {
-    let CollectionReport { summary, health, probes, warnings } = app.service.health(&caller, &name).await?;
+    let CollectionReport { summary, health, probes, warnings } =
+        app.service.health(&caller, &name, &[1e-2, 1e-3, 1e-4, 1e-5]).await?;
     let pair = |gallery::LookAlike::<Name> { subjects, mse, threshold }| LookAlike {
         subjects: subjects.iter().map(|name| name.as_str().into()).collect(),
         mse,
@@ -112,7 +113,7 @@ async fn plot_distances(
     Path(name): Path<String>,
     _: NoQuery,
 ) -> Result<impl IntoResponse> {
-    let health = app.service.health(&caller, &name).await?.health;
+    let health = app.service.health(&caller, &name, &[]).await?.health;
     Ok((
         [(header::CONTENT_TYPE, "image/svg+xml")],
         report::gallery::distances(&health.distances, health.current.thresholds.map(|[_, median, _]| median)),

@@ -36,6 +36,9 @@ struct Model {
     /// The deviation of each coefficient. Only when one model is shown.
     #[serde(skip_serializing_if = "Option::is_none")]
     deviations: Option<Vec<f32>>,
+    /// How many of the leading components its pictures can show. Only when one model is shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    drawn_components: Option<usize>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -68,6 +71,7 @@ impl From<ModelSummary> for Model {
             used_by,
             created: created.into(),
             deviations: None,
+            drawn_components: None,
         }
     }
 }
@@ -100,9 +104,9 @@ async fn get_model(
     Path(id): Path<String>,
     _: NoQuery,
 ) -> Result<Reply<Model>> {
-    let deviations =
-        app.service.model(&caller, &id).await?.likeness().variances.iter().map(|variance| variance.sqrt()).collect();
-    Ok(Reply(Model { deviations: Some(deviations), ..app.service.model_summary(&caller, &id).await?.into() }))
+    let (model, summary) = (app.service.model(&caller, &id).await?, app.service.model_summary(&caller, &id).await?);
+    let deviations = Some(model.likeness().variances.iter().map(|variance| variance.sqrt()).collect());
+    Ok(Reply(Model { deviations, drawn_components: Some(model.likeness().map.inputs()), ..summary.into() }))
 }
 
 /// Delete a model that no collection uses

@@ -61,7 +61,7 @@ impl<'a> Header<'a> {
         let luma = self.components.first().filter(|luma| luma.id != b'R' && luma.across.max(luma.down) <= 2)?;
         let is_within_luma =
             |other: &Component| (1..=luma.across).contains(&other.across) && (1..=luma.down).contains(&other.down);
-        (self.components.len() == count.into() && self.components.iter().all(is_within_luma)).then_some(())
+        (self.components.len() == usize::from(count) && self.components.iter().all(is_within_luma)).then_some(())
     }
 
     fn read_codes(&mut self, mut segment: &'a [u8]) -> Option<()> {

@@ -43,7 +43,7 @@
 /**
  * @typedef {{id: string, recipe: string, components: number, people: number, pictures: number, built_in: boolean,
  *   trained_on: string | null, erased_subjects: number, used_by: string[], created: string,
- *   deviations: number[]}} Model
+ *   deviations: number[], drawn_components: number}} Model
  */
 
 /**

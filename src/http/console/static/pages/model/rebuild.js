@@ -10,12 +10,9 @@ import { likeness } from "./likeness.js";
 
 /** @import { Context, Model } from "../../lib/types.js" */
 
-/** The service draws a face from this many leading coefficients, and ignores the rest. */
-const DRAWN = 64;
-
 /** @type {(context: Context, model: Model) => HTMLElement} */
 export function rebuild(context, model) {
-  const most = Math.min(DRAWN, model.components);
+  const most = model.drawn_components;
   const content = h("div", { class: "stack" }, icon("upload"), h("p", {}, "Drop a photo of a face here"));
 
   /** @param {File} file */
