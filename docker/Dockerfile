@@ -1,0 +1,20 @@
+# From the repository's root: docker build -f docker/Dockerfile -t eigengate .
+FROM rust:1.95-bookworm AS build
+WORKDIR /source
+COPY . .
+RUN --mount=type=cache,target=/usr/local/cargo/registry \
+    --mount=type=cache,target=/source/target \
+    cargo build --release --locked --bin eigengate && cp target/release/eigengate /eigengate
+
+FROM debian:bookworm-slim
+RUN install -d -o 10001 -g 10001 -m 700 /data
+COPY --from=build /eigengate /usr/local/bin/eigengate
+USER 10001:10001
+WORKDIR /data
+VOLUME /data
+# Whoever runs the image chooses between TLS and EIGENGATE_ALLOW_PLAIN_HTTP.
+ENV EIGENGATE_DATA=/data EIGENGATE_LISTEN=0.0.0.0:8080
+EXPOSE 8080
+HEALTHCHECK --interval=10s --timeout=5s --start-period=60s CMD ["eigengate", "ready"]
+ENTRYPOINT ["eigengate"]
+CMD ["serve"]
