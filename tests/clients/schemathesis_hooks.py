@@ -1,0 +1,4 @@
+import schemathesis
+
+# One JSON object is a stream of one line.
+schemathesis.serializer.alias("application/x-ndjson", "application/json")
