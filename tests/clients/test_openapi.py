@@ -34,6 +34,7 @@ def test_schemathesis_finds_no_breach(service: Service, faces: Path) -> None:
         *("schemathesis", "--config-file", Path(__file__).with_name("schemathesis.toml")),
         *("run", f"{service.url}/openapi.yaml", "--url", service.url),
         cwd=service.folder,
-        env={"EIGENGATE_KEY": service.admin_key, "PYTHONPATH": str(Path(__file__).parent)},
+        env={"EIGENGATE_KEY": service.admin_key, "FACES": str(faces), "PYTHONPATH": str(Path(__file__).parent)},
     )
+    assert service.json("GET", "/v1/audit?action=identify&result=match")["entries"]
     assert service.json("GET", "/v1/webhooks") == {"webhooks": []}
