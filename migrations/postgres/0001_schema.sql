@@ -98,6 +98,18 @@ CREATE TABLE erasures (
     id TEXT COLLATE "C" PRIMARY KEY
 );
 
+-- What a restore found to be newer than its backup. It outlasts that restore, for the next one.
+CREATE TABLE later_access (
+    id TEXT COLLATE "C" PRIMARY KEY,
+    access TEXT,
+    expires BIGINT,
+    access_changed BIGINT NOT NULL
+);
+CREATE TABLE later_keys (
+    id TEXT COLLATE "C" PRIMARY KEY,
+    hash TEXT NOT NULL
+);
+
 CREATE TABLE events (
     seq BIGINT PRIMARY KEY,
     time BIGINT NOT NULL,
@@ -115,7 +127,8 @@ CREATE TABLE webhooks (
     terms TEXT NOT NULL,
     created BIGINT NOT NULL,
     last_change_sent BIGINT NOT NULL,
-    last_decision_sent BIGINT NOT NULL
+    last_decision_sent BIGINT NOT NULL,
+    last_door_sent BIGINT NOT NULL
 );
 
 CREATE TABLE trainings (

@@ -59,8 +59,8 @@ impl Calibration {
         let prior = (shift + deviations * self.prior.deviation.hypot(SITE_SPREAD)).tanh();
         let spread = self.prior.deviation.hypot(LOCAL_SPREAD) + DOUBT_SPREAD * doubt;
         let neighbours = cohort.neighbours(owners, &sample.coefficients, &probe.coefficients);
-        let cosine =
-            neighbours.map_or(prior, |neighbours| blend(prior, local(&neighbours, spread, deviations), &neighbours));
+        let cosine = neighbours
+            .map_or(prior, |neighbours| blend(prior, local(&neighbours, spread, deviations), &neighbours, doubt));
         2.0 * (1.0 - cosine.min(0.999)) / self.dimensions as f32
     }
 
@@ -92,8 +92,9 @@ fn local(neighbours: &Neighbours, expected_spread: f32, deviations: f32) -> f32 
         + (own(sample) * own(probe)).sqrt() * (deviations * (variance * (1.0 + 1.0 / count)).sqrt()).tanh()
 }
 
-/// Neighbours may tighten freely. They ease only as far as they share a camera, and the sample shares it.
-fn blend(prior: f32, local: f32, neighbours: &Neighbours) -> f32 {
+/// Neighbours may tighten freely. They ease only as far as they share a camera, the sample shares it,
+/// and the faces have no flaw in common that the neighbours may lack.
+fn blend(prior: f32, local: f32, neighbours: &Neighbours, doubt: f32) -> f32 {
     let (count, kinship) = (neighbours.count as f32, neighbours.kinship);
     if local > prior {
         return prior + (local - prior) * count / (count + 1.0);
@@ -103,7 +104,8 @@ fn blend(prior: f32, local: f32, neighbours: &Neighbours) -> f32 {
     }
     let share_a_camera = ((kinship - 0.015) / 0.04).min(1.0);
     let sample_belongs = ((neighbours.sample / kinship - 0.4) * 2.5).clamp(0.0, 1.0);
-    let trust = share_a_camera * sample_belongs * (count - 2.0) / (count + 2.0);
+    let both_are_clear = (2.0 - 5.0 * doubt).clamp(0.0, 1.0);
+    let trust = both_are_clear * share_a_camera * sample_belongs * (count - 2.0) / (count + 2.0);
     let local = local.max(neighbours.rival + LEAD).min(prior);
     (prior + trust * (local - prior)).max(prior - MOST_EASING.0.min(MOST_EASING.1 * kinship))
 }

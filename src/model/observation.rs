@@ -12,6 +12,8 @@ use crate::surface::{Atlas, Head, Scan};
 const DEFAULT_SHARE: f32 = 1.0 / 6.0;
 /// The share for a second, finer look.
 const FINE_SHARE: f32 = 1.0 / 24.0;
+/// No search goes below this share, which bounds its time.
+const FINEST_SHARE: f32 = 1.0 / 128.0;
 /// People measure a face with its hair or without, so the search starts below the size asked for.
 const SLACK: f32 = 0.7;
 /// A first look keeps this many pixels on the shorter side.
@@ -130,6 +132,7 @@ impl Observation {
 
     fn search(finder: &Finder, picture: Picture, framing: Framing, share: f32) -> Self {
         let least = framing.min_face.unwrap_or((picture.size.0.min(picture.size.1) as f32 * share).max(32.0));
+        let least = least.max(picture.size.0.min(picture.size.1) as f32 * FINEST_SHARE);
         let search =
             if framing.cropped { Search::Cropped } else { Search::From(SLACK * least / picture.shrink as f32) };
         Self { faces: finder.find(&picture.pixels, search), picture, is_cropped: framing.cropped, heads: None }

@@ -71,12 +71,17 @@ impl Projector {
 
     pub fn embed(&self, recipe: &Recipe, atlas: Option<&Atlas>, sitter: Sitter) -> Embedding {
         let joined = self.joined(recipe, atlas, sitter);
-        let doubt = match sitter {
-            Sitter::Scan(head) => scanned::doubt(head),
-            _ => self.doubt.as_ref().map_or(0.0, |doubt| doubt.apply(&joined)[0].clamp(0.0, 1.0)),
+        let projected = self.projection.apply(&joined);
+        let doubt = match (sitter, &self.doubt) {
+            (Sitter::Scan(head), _) => scanned::doubt(head),
+            (_, Some(learned)) => {
+                let foreign = strangeness(recipe, self.unexplained(&joined, &projected));
+                (learned.apply(&joined)[0].max(0.0) + foreign).min(1.0)
+            }
+            (_, None) => 0.0,
         };
         let turn = if let Sitter::Fitted(_, shape) = sitter { Some(shape.turn()) } else { None };
-        Embedding { coefficients: self.finish(self.projection.apply(&joined)), doubt, turn }
+        Embedding { coefficients: self.finish(projected), doubt, turn }
     }
 
     /// What follows the linear projection.
@@ -92,8 +97,13 @@ impl Projector {
 
     pub fn residual(&self, recipe: &Recipe, atlas: Option<&Atlas>, sitter: Sitter) -> f32 {
         let joined = self.joined(recipe, atlas, sitter);
-        let within = self.orthonormaliser.apply(&self.projection.apply(&joined));
-        (dot(&joined, &joined) - dot(&within, &within)).max(0.0) / joined.len() as f32
+        self.unexplained(&joined, &self.projection.apply(&joined)) / joined.len() as f32
+    }
+
+    /// The squared distance from the subspace.
+    fn unexplained(&self, joined: &[f32], projected: &[f32]) -> f32 {
+        let within = self.orthonormaliser.apply(projected);
+        (dot(joined, joined) - dot(&within, &within)).max(0.0)
     }
 
     fn joined(&self, recipe: &Recipe, atlas: Option<&Atlas>, sitter: Sitter) -> Vec<f32> {
@@ -102,6 +112,17 @@ impl Projector {
             _ => self.joiner.join(recipe, sitter),
         }
     }
+}
+
+/// The doubt that comes of lying far from face space. A covering that training never saw is mostly
+/// outside it, and makes all who wear one alike.
+fn strangeness(recipe: &Recipe, unexplained: f32) -> f32 {
+    /// Ordinary faces stay below this multiple of the features' variance.
+    const ORDINARY: f32 = 1.2;
+    const GAIN: f32 = 1.8;
+    // Only joined blocks are scaled to a known variance.
+    let variance: f32 = recipe.blocks.iter().map(|block| block.weight.powi(2)).sum();
+    if recipe.blocks.len() == 1 { 0.0 } else { GAIN * (unexplained / (ORDINARY * variance)).max(1.0).ln() }
 }
 
 impl Joiner {

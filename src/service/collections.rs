@@ -177,6 +177,8 @@ impl Service {
         if before.keep_crops && !settings.keep_crops {
             samples::erase_crops(&mut write.db, name).await?;
             write.erases();
+        } else if settings.keep_crops {
+            samples::allow_crops(&mut write.db, name).await?;
         }
         let model = model.or(present.as_ref().map(|present| present.model.clone())).unwrap_or_else(Model::built_in);
         write.put_collection(name, &model, settings, present.is_none() || new_model.is_some()).await?;

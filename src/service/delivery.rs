@@ -38,7 +38,11 @@ impl Couriers {
         let rows = webhooks::all(&mut *service.store.read().await?).await?;
         self.0.retain(|(id, _), courier| !courier.0.is_finished() && rows.iter().any(|row| row.id == *id));
         for row in rows {
-            for (lane, sent) in [(Lane::Changes, row.last_change_sent), (Lane::Decisions, row.last_decision_sent)] {
+            for (lane, sent) in [
+                (Lane::Changes, row.last_change_sent),
+                (Lane::Decisions, row.last_decision_sent),
+                (Lane::Doors, row.last_door_sent),
+            ] {
                 if let std::collections::hash_map::Entry::Vacant(place) = self.0.entry((row.id.clone(), lane)) {
                     let deliveries = deliver_all(service.clone(), Webhook::stored(row.clone())?, lane, sent);
                     place
@@ -52,9 +56,12 @@ impl Couriers {
 
 async fn deliver_all(service: Arc<Service>, webhook: Webhook, lane: Lane, mut after: i64) -> Result<()> {
     let Webhook { terms, .. } = &webhook;
-    let is_in_lane =
-        |kind: EventKind| terms.kinds.contains(&kind) && (kind == EventKind::Change) == (lane == Lane::Changes);
-    if !terms.kinds.iter().copied().any(is_in_lane) {
+    let kind = match lane {
+        Lane::Changes => EventKind::Change,
+        Lane::Decisions => EventKind::Decision,
+        Lane::Doors => EventKind::Door,
+    };
+    if !terms.kinds.contains(&kind) {
         return std::future::pending().await;
     }
     let is_from_wanted_key =
@@ -64,7 +71,7 @@ async fn deliver_all(service: Arc<Service>, webhook: Webhook, lane: Lane, mut af
     let mut stored = after;
     while let Some((rows, reached)) = service.events_after(after, filter.clone()).await? {
         let mut has_sent = false;
-        for row in rows.into_iter().filter(|row| is_in_lane(EventKind::of(row)) && is_from_wanted_key(row)) {
+        for row in rows.into_iter().filter(|row| EventKind::of(row) == kind && is_from_wanted_key(row)) {
             has_sent |= deliver(&service, &webhook, row).await?;
         }
         after = reached;

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures_util::TryStreamExt;
+use parking_lot::RwLock;
 use tokio::sync::watch;
 
 use super::memory::{Collection, People};
@@ -37,8 +38,12 @@ impl Service {
         if known_last.is_some() && *applied == known_last {
             return Ok(());
         }
-        let (began, mut db) = (Instant::now(), self.store.snapshot().await?);
-        let site = store::site(&mut db).await?;
+        let look = async {
+            let mut db = self.store.snapshot().await?;
+            store::site(&mut db).await.map(|site| (db, site))
+        };
+        let (began, patience) = (Instant::now(), Duration::from_secs(if self.store.is_shared() { 5 } else { 60 }));
+        let (mut db, site) = tokio::time::timeout(patience, look).await.map_err(|_| Error::Offline)??;
         match *applied {
             Some(seen) if seen == site.last_change => {}
             Some(seen) => match changes::since(&mut db, &site, seen).await? {
@@ -57,10 +62,8 @@ impl Service {
         self.load_keys(db).await?;
         *self.memory.lockouts.lock() = lockouts::all(db).await?.into_iter().map(|row| (row.id, row.state)).collect();
         let rows = collections::all(db).await?;
-        self.memory.collections.write().retain(|name, _| rows.iter().any(|row| row.name == *name));
-        for row in rows {
-            self.load_collection(db, row).await?;
-        }
+        let loaded = self.load(db, rows, Among::Everyone).await?;
+        let _replaced = std::mem::replace(&mut *self.memory.collections.write(), loaded);
         Ok(())
     }
 
@@ -70,7 +73,12 @@ impl Service {
         for change in changes {
             match change {
                 Change::Collection(name) => match collections::find(db, &name).await? {
-                    Some(row) => self.load_collection(db, row).await?,
+                    Some(row) => {
+                        let mut loaded = self.load(db, vec![row], Among::Collection(&name)).await?;
+                        let _replaced = loaded
+                            .pop_first()
+                            .and_then(|(name, new)| self.memory.collections.write().insert(name, new));
+                    }
                     None => drop(self.memory.collections.write().remove(&name)),
                 },
                 Change::Settings(name) => {
@@ -92,39 +100,47 @@ impl Service {
         }
         for (name, changed) in subjects {
             if let Ok(collection) = self.collection_named(&name) {
-                refresh(db, collection, changed, Among::ChangedSince(seen)).await?;
+                refresh(db, collection, changed, Among::ChangedSince(&name, seen)).await?;
             }
         }
         Ok(())
     }
 
-    /// The old gallery serves until the new one is whole.
-    async fn load_collection(&self, db: &mut Db, row: CollectionRow) -> Result<()> {
-        let model = self.load_model(db, &row.model).await?;
-        let mut people = People::new(&model);
-        let mut briefs = subjects::briefs(db, &row.name, Among::Everyone);
+    /// Builds galleries beside those that are serving. `among` must be the subjects of `rows`.
+    async fn load(
+        &self,
+        db: &mut Db,
+        rows: Vec<CollectionRow>,
+        among: Among<'_>,
+    ) -> Result<BTreeMap<String, Arc<Collection>>> {
+        let mut loading = Vec::<Collection>::new();
+        for CollectionRow { name, model, settings, created } in rows {
+            let model = match loading.iter().find(|other| other.model.id() == model) {
+                Some(other) => other.model.clone(),
+                None => self.load_model(db, &model).await?,
+            };
+            let (settings, people) = (RwLock::new(encoding::from_json(&settings)?), People::new(&model).into());
+            loading.push(Collection { name, created, model, settings, people, drift: Default::default() });
+        }
+        let places: HashMap<_, _> =
+            loading.iter().enumerate().map(|(place, collection)| (collection.name.clone(), place)).collect();
+        let stray = || Error::Internal("the database holds a row that belongs to nothing".into());
+        let (mut homes, mut briefs) = (HashMap::new(), subjects::briefs(db, among));
         while let Some(brief) = briefs.try_next().await? {
-            let (id, name, access) = entry(brief)?;
-            people.insert(id, name, access);
+            let (place, (id, name, access)) = (*places.get(&brief.1).ok_or_else(stray)?, entry(brief)?);
+            loading[place].people.get_mut().insert(id, name, access);
+            homes.insert(id, place);
             tokio::task::coop::consume_budget().await;
         }
         drop(briefs);
-        let mut vectors = samples::vectors(db, &row.name, Among::Everyone);
+        let mut vectors = samples::vectors(db, among);
         while let Some((subject, blob)) = vectors.try_next().await? {
-            people.gallery.add(SubjectId::stored(&subject)?, &encoding::from_blob(&blob, &model)?);
+            let id = SubjectId::stored(&subject)?;
+            let Collection { people, model, .. } = &mut loading[*homes.get(&id).ok_or_else(stray)?];
+            people.get_mut().gallery.add(id, &encoding::from_blob(&blob, model)?);
             tokio::task::coop::consume_budget().await;
         }
-        let settings = parking_lot::RwLock::new(encoding::from_json(&row.settings)?);
-        let collection = Collection {
-            name: row.name.clone(),
-            created: row.created,
-            model,
-            settings,
-            people: people.into(),
-            drift: Default::default(),
-        };
-        let _replaced = self.memory.collections.write().insert(row.name.clone(), Arc::new(collection));
-        Ok(())
+        Ok(loading.into_iter().map(|collection| (collection.name.clone(), Arc::new(collection))).collect())
     }
 
     async fn load_keys(&self, db: &mut Db) -> Result<()> {
@@ -140,9 +156,9 @@ impl Service {
 }
 
 /// Reads first, so that the gallery is locked only for the swap.
-async fn refresh(db: &mut Db, collection: Arc<Collection>, changed: Vec<SubjectId>, among: Among) -> Result<()> {
-    let briefs: Vec<_> = subjects::briefs(db, &collection.name, among).try_collect().await?;
-    let vectors: Vec<_> = samples::vectors(db, &collection.name, among).try_collect().await?;
+async fn refresh(db: &mut Db, collection: Arc<Collection>, changed: Vec<SubjectId>, among: Among<'_>) -> Result<()> {
+    let briefs: Vec<_> = subjects::briefs(db, among).try_collect().await?;
+    let vectors: Vec<_> = samples::vectors(db, among).try_collect().await?;
     let swap = move || {
         let entries = briefs.into_iter().map(entry).collect::<Result<Vec<_>>>()?;
         let sample = |(subject, blob): (String, Vec<u8>)| {
@@ -158,6 +174,6 @@ async fn refresh(db: &mut Db, collection: Arc<Collection>, changed: Vec<SubjectI
     tokio::task::spawn_blocking(swap).await?
 }
 
-fn entry((id, name, access, expires): Brief) -> Result<(SubjectId, Name, Access)> {
+fn entry((id, _, name, access, expires): Brief) -> Result<(SubjectId, Name, Access)> {
     Ok((SubjectId::stored(&id)?, Name::stored(&name), Access::stored(access.as_deref(), expires)?))
 }

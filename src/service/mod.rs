@@ -119,6 +119,8 @@ impl Service {
             folder_lock: folder_lock.into(),
             config,
         });
+        // Before the write, which would hold up every other replica for as long as this takes.
+        service.follow(None).await?;
         let mut write = service.write().await?;
         service.ensure_default_collection(&mut write).await?;
         service.ensure_first_key(&mut write).await?;

@@ -7,6 +7,9 @@ use crate::face::{Bounds, Flaw, Strictness};
 use crate::model::{Choice, Embedding, Framing, Model, Observation, Sighting};
 use crate::subspace::{dot, to_unit_length};
 
+/// Of one picture, the largest this many are decided on.
+const MOST_FACES: usize = 256;
+
 pub enum Probe {
     Picture(Bytes, Framing),
     Vector(Vector),
@@ -49,7 +52,7 @@ impl Service {
             is_dominant: is_dominant(&face),
             is_rivalled: matches!(choice, Choice::Rivalled(_)),
         };
-        observation.faces().filter(|face| every_face || is_dominant(face)).map(seen).collect()
+        observation.faces().filter(|face| every_face || is_dominant(face)).take(MOST_FACES).map(seen).collect()
     }
 
     pub(super) fn see(&self, model: &Model, probe: &Probe, every_face: bool) -> Result<Vec<Seen>> {

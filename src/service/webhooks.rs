@@ -75,6 +75,7 @@ impl Service {
             created: now(),
             last_change_sent: last,
             last_decision_sent: last,
+            last_door_sent: last,
         };
         webhooks::insert(&mut write.db, row.clone()).await?;
         write.audit(Some(caller), "webhook.create", Some(&collection.name), None);

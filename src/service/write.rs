@@ -13,6 +13,8 @@ use crate::store::events::{self, EventRow};
 use crate::store::{Site, Transaction};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
+/// A connection that is lost without a word would otherwise keep the turn until TCP gave up.
+const LONGEST_COMMIT: Duration = Duration::from_mins(1);
 
 #[derive(Default)]
 pub struct Writer {
@@ -35,6 +37,9 @@ pub struct Write {
 impl Service {
     pub(super) async fn write(self: &Arc<Self>) -> Result<Write> {
         let begin = async {
+            if self.check_ready().is_err() {
+                self.follow(None).await?;
+            }
             let turn = self.writer.turn.clone().lock_owned().await;
             Ok::<_, Error>((turn, self.store.write().await?))
         };
@@ -112,7 +117,8 @@ impl Write {
             changes::append(&mut db, &mut site, changes).await?;
             Ok::<_, Error>(service.store.commit(db, &site).await?)
         };
-        if let Err(error) = stored.await {
+        let patience = if service.store.is_shared() { LONGEST_COMMIT } else { Duration::MAX };
+        if let Err(error) = tokio::time::timeout(patience, stored).await.unwrap_or(Err(Error::Offline)) {
             service.recorder.put_back(decisions);
             return Err(error);
         }

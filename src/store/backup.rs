@@ -86,11 +86,20 @@ pub fn verify(file: &mut (impl Read + io::Seek)) -> Result<()> {
 
 /// Rows that `to` already has are kept.
 pub(super) async fn copy_table(from: &mut Db, to: &mut Db, table: &'static str) -> Result<()> {
+    copy_rows(from, &format!("SELECT * FROM {table}"), to, table, "ON CONFLICT DO NOTHING").await
+}
+
+pub(super) async fn copy_rows(
+    from: &mut Db,
+    select: &str,
+    to: &mut Db,
+    table: &'static str,
+    on_conflict: &'static str,
+) -> Result<()> {
     let at_once = if table == "models" { 1 } else { ROWS_AT_ONCE };
-    let mut chunks = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table}"))).fetch(from).try_chunks(at_once);
+    let mut chunks = sqlx::query(AssertSqlSafe(select)).fetch(from).try_chunks(at_once);
     while let Some(chunk) = chunks.try_next().await.map_err(|failure| failure.1)? {
-        rows::insert_with(to, table, chunk.iter().map(rows::values).collect::<Result<_>>()?, "ON CONFLICT DO NOTHING")
-            .await?;
+        rows::insert_with(to, table, chunk.iter().map(rows::values).collect::<Result<_>>()?, on_conflict).await?;
     }
     Ok(())
 }

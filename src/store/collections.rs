@@ -22,12 +22,17 @@ pub async fn put(db: &mut Db, CollectionRow { name, model, settings, created }: 
     rows::insert_with(db, "collections", vec![row![name, model, settings, created]], update).await
 }
 
-/// With its subjects, keys and webhooks.
+/// With its subjects, keys and webhooks, and the models trained on it that no other uses.
 pub async fn delete(db: &mut Db, name: &str) -> Result<()> {
     let statements = [
         "INSERT INTO erasures SELECT id FROM subjects WHERE collection = $1
          UNION ALL SELECT id FROM keys WHERE collection = $1 UNION ALL SELECT id FROM webhooks WHERE collection = $1",
         "DELETE FROM collections WHERE name = $1",
+        "INSERT INTO erasures SELECT id FROM models WHERE trained_on = $1 AND id NOT IN (SELECT model FROM collections)
+         ON CONFLICT DO NOTHING",
+        "DELETE FROM models WHERE trained_on = $1 AND id NOT IN (SELECT model FROM collections)",
+        // A later collection of this name must not inherit them.
+        "UPDATE models SET trained_on = NULL WHERE trained_on = $1",
     ];
     for statement in statements {
         sqlx::query(statement).bind(name).execute(&mut *db).await?;

@@ -120,7 +120,12 @@ impl Store {
         let claim = async {
             let mut db = match held.take() {
                 Some(db) => db,
-                None => self.readers.acquire().await?.detach(),
+                None => {
+                    let mut db = self.readers.acquire().await?.detach();
+                    // So that a process that is frozen, and not dead, gives way too.
+                    sqlx::query("SET idle_session_timeout = '45s'").execute(&mut db).await?;
+                    db
+                }
             };
             let is_leader =
                 sqlx::query_scalar("SELECT pg_try_advisory_lock($1)").bind(LEADER_LOCK).fetch_one(&mut db).await?;

@@ -8,14 +8,23 @@ use sqlx::AssertSqlSafe;
 use super::backup::{self, TABLES};
 use super::{Db, Error, Folder, Location, Result, Site, Store};
 
+const CHANGED_ACCESS: &str = "SELECT id, access, expires, access_changed FROM subjects WHERE access_changed > created";
+const NEWER_ACCESS: &str = "ON CONFLICT (id) DO UPDATE
+    SET access = excluded.access, expires = excluded.expires, access_changed = excluded.access_changed
+    WHERE excluded.access_changed > later_access.access_changed";
+
 const SET_ASIDE: &str = "
-    CREATE TEMPORARY TABLE later_access AS SELECT id, access, expires, access_changed FROM subjects WHERE access_changed > created;
-    CREATE UNIQUE INDEX later_access_by_id ON later_access (id);
-    CREATE TEMPORARY TABLE later_keys AS SELECT id, hash FROM keys;
+    INSERT INTO later_keys SELECT id, hash FROM keys WHERE true ON CONFLICT (id) DO UPDATE SET hash = excluded.hash;
+    CREATE TEMPORARY TABLE later_owners AS SELECT id, subject FROM samples;
     DELETE FROM changes; DELETE FROM tokens; DELETE FROM trainings";
 
 /// A purged model that a collection still needs stays, and is listed as holding erased people.
-const REPLAY: &str = "
+/// The samples of a subject that was merged into another go with it.
+const REPLAY: &str = r#"
+    UPDATE samples SET subject = later.subject FROM later_owners AS later
+        WHERE later.id = samples.id AND later.subject <> samples.subject AND later.subject IN (SELECT id FROM subjects);
+    UPDATE collections SET settings = replace(settings, '"keep_crops":true', '"keep_crops":false')
+        WHERE 'crops of ' || name IN (SELECT id FROM erasures);
     DELETE FROM subjects WHERE id IN (SELECT id FROM erasures);
     DELETE FROM samples WHERE id IN (SELECT id FROM erasures);
     DELETE FROM crops WHERE 'crop ' || sample IN (SELECT id FROM erasures);
@@ -25,9 +34,10 @@ const REPLAY: &str = "
     UPDATE subjects SET access = later.access, expires = later.expires, access_changed = later.access_changed
         FROM later_access AS later WHERE later.id = subjects.id AND later.access_changed > subjects.access_changed;
     UPDATE keys SET hash = later.hash FROM later_keys AS later WHERE later.id = keys.id;
-    UPDATE webhooks SET last_change_sent = last, last_decision_sent = last
+    UPDATE webhooks SET last_change_sent = last, last_decision_sent = last, last_door_sent = last
         FROM (SELECT coalesce(max(seq), 0) AS last FROM events) AS trail;
-    DROP TABLE later_access; DROP TABLE later_keys";
+    DELETE FROM later_access WHERE id IN (SELECT id FROM erasures);
+    DROP TABLE later_owners"#;
 
 impl Store {
     /// Touches nothing unless the backup is sound. Another site's subjects are replaced only with `replace`.
@@ -43,15 +53,27 @@ impl Store {
         let source = Self::connect(Location::Sqlite(unpacked)).await?;
         source.schema().await?;
         source.migrate(source.latest_schema()).await?;
-        let target = Self::open(location, folder).await?;
-        let outcome = target.replace_with(&mut *source.snapshot().await?, replace).await;
+        // A site that moves to PostgreSQL leaves its latest erasures behind in the folder.
+        let former = match location {
+            Location::Postgres(_) if folder.database().is_file() => {
+                Some(Self::open(Location::Sqlite(folder.clone()), folder).await?)
+            }
+            _ => None,
+        };
+        let target = Self::open(location, folder).await.map_err(|error| match error {
+            Error::Failed(cause) => Error::Refused(format!(
+                "the present database is damaged ({cause}); restore into an empty one, then erase again whoever was erased since the backup"
+            )),
+            error => error,
+        })?;
+        let outcome = target.replace_with(&mut *source.snapshot().await?, former.as_ref(), replace).await;
         source.close().await;
         target.scrub().await?;
         target.close().await;
         outcome
     }
 
-    async fn replace_with(&self, source: &mut Db, replace: bool) -> Result<()> {
+    async fn replace_with(&self, source: &mut Db, former: Option<&Self>, replace: bool) -> Result<()> {
         let (saved, (mut db, present)) = (super::site(source).await?, self.write().await?);
         let is_same_site = saved.id == present.id;
         let subjects: i64 = sqlx::query_scalar("SELECT count(*) FROM subjects").fetch_one(&mut *db).await?;
@@ -60,6 +82,12 @@ impl Store {
                 "the database holds {subjects} subjects of another site; pass --replace to erase them"
             )));
         }
+        if let Some(former) = former {
+            inherit(&mut *former.snapshot().await?, &mut db, &saved).await?;
+        }
+        sqlx::query(AssertSqlSafe(format!("INSERT INTO later_access {CHANGED_ACCESS} {NEWER_ACCESS}")))
+            .execute(&mut *db)
+            .await?;
         sqlx::raw_sql(SET_ASIDE).execute(&mut *db).await?;
         let outlasts = |table: &str| table == "erasures" || (is_same_site && ["events", "lockouts"].contains(&table));
         for table in TABLES.into_iter().rev().filter(|table| !outlasts(table)) {
@@ -77,4 +105,13 @@ impl Store {
         };
         self.commit(db, &site).await
     }
+}
+
+async fn inherit(from: &mut Db, to: &mut Db, site: &Site) -> Result<()> {
+    if super::site(from).await?.id == site.id {
+        backup::copy_table(from, to, "erasures").await?;
+        backup::copy_rows(from, CHANGED_ACCESS, to, "later_access", NEWER_ACCESS).await?;
+        backup::copy_rows(from, "SELECT id, hash FROM keys", to, "later_keys", "ON CONFLICT DO NOTHING").await?;
+    }
+    Ok(())
 }

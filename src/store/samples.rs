@@ -32,14 +32,14 @@ pub struct OwnedCrop {
 /// Each sample's subject and vector.
 pub fn vectors<'a>(
     db: &'a mut Db,
-    collection: &'a str,
-    among: Among,
+    among: Among<'a>,
 ) -> impl Stream<Item = Result<(String, Vec<u8>)>> + Send + Unpin + 'a {
     let query = match among {
-        Among::Everyone => sqlx::query_as("SELECT subject, vector FROM samples WHERE subject IN (SELECT id FROM subjects WHERE collection = $1)").bind(collection),
-        Among::ChangedSince(seq) => sqlx::query_as(
+        Among::Everyone => sqlx::query_as("SELECT subject, vector FROM samples"),
+        Among::Collection(name) => sqlx::query_as("SELECT subject, vector FROM samples WHERE subject IN (SELECT id FROM subjects WHERE collection = $1)").bind(name),
+        Among::ChangedSince(name, seq) => sqlx::query_as(
             "SELECT subject, vector FROM samples WHERE subject IN (SELECT target FROM changes WHERE collection = $1 AND seq > $2)",
-        ).bind(collection).bind(seq),
+        ).bind(name).bind(seq),
     };
     query.fetch(db).map_err(Error::from)
 }
@@ -117,10 +117,17 @@ pub async fn erase_crops(db: &mut Db, collection: &str) -> Result<()> {
     let statements = [
         "INSERT INTO erasures SELECT 'crop ' || sample FROM subjects JOIN samples ON subject = subjects.id
          JOIN crops ON sample = samples.id WHERE collection = $1",
+        "INSERT INTO erasures VALUES ('crops of ' || $1) ON CONFLICT DO NOTHING",
         "DELETE FROM crops WHERE sample IN (SELECT samples.id FROM subjects JOIN samples ON subject = subjects.id WHERE collection = $1)",
     ];
     for statement in statements {
         sqlx::query(statement).bind(collection).execute(&mut *db).await?;
     }
+    Ok(())
+}
+
+/// Undoes what `erase_crops` tells a restore about crops to come.
+pub async fn allow_crops(db: &mut Db, collection: &str) -> Result<()> {
+    sqlx::query("DELETE FROM erasures WHERE id = 'crops of ' || $1").bind(collection).execute(db).await?;
     Ok(())
 }

@@ -16,31 +16,31 @@ pub struct SubjectRow {
     pub metadata: String,
 }
 
-/// What a decision needs: the id, name, access and expiry.
-pub type Brief = (String, String, Option<String>, Option<i64>);
+/// What a decision needs: the id, collection, name, access and expiry.
+pub type Brief = (String, String, String, Option<String>, Option<i64>);
 
-/// Which subjects of a collection to read into memory.
+/// Which subjects to read into memory.
 #[derive(Clone, Copy)]
-pub enum Among {
+pub enum Among<'a> {
+    /// In the order that they lie on disk, which is much the quickest.
     Everyone,
-    /// Those that the change log names after this entry.
-    ChangedSince(i64),
+    Collection(&'a str),
+    /// Those of a collection that the change log names after this entry.
+    ChangedSince(&'a str, i64),
 }
 
-pub fn briefs<'a>(
-    db: &'a mut Db,
-    collection: &'a str,
-    among: Among,
-) -> impl Stream<Item = Result<Brief>> + Send + Unpin + 'a {
+pub fn briefs<'a>(db: &'a mut Db, among: Among<'a>) -> impl Stream<Item = Result<Brief>> + Send + Unpin + 'a {
     let query = match among {
-        Among::Everyone => {
-            sqlx::query_as("SELECT id, name, access, expires FROM subjects WHERE collection = $1").bind(collection)
+        Among::Everyone => sqlx::query_as("SELECT id, collection, name, access, expires FROM subjects"),
+        Among::Collection(name) => {
+            sqlx::query_as("SELECT id, collection, name, access, expires FROM subjects WHERE collection = $1")
+                .bind(name)
         }
-        Among::ChangedSince(seq) => sqlx::query_as(
-            "SELECT id, name, access, expires FROM subjects
+        Among::ChangedSince(name, seq) => sqlx::query_as(
+            "SELECT id, collection, name, access, expires FROM subjects
              WHERE id IN (SELECT target FROM changes WHERE collection = $1 AND seq > $2)",
         )
-        .bind(collection)
+        .bind(name)
         .bind(seq),
     };
     query.fetch(db).map_err(Error::from)

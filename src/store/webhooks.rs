@@ -9,13 +9,15 @@ pub struct WebhookRow {
     pub created: i64,
     pub last_change_sent: i64,
     pub last_decision_sent: i64,
+    pub last_door_sent: i64,
 }
 
-/// Each has its own place in the events, so that a change that is being retried holds up no door.
+/// Each has its own place in the events, so that nothing that is slow or being retried holds up a door.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lane {
     Changes,
     Decisions,
+    Doors,
 }
 
 pub async fn all(db: &mut Db) -> Result<Vec<WebhookRow>> {
@@ -27,13 +29,19 @@ pub async fn find(db: &mut Db, id: &str) -> Result<Option<WebhookRow>> {
 }
 
 pub async fn insert(db: &mut Db, webhook: WebhookRow) -> Result<()> {
-    let WebhookRow { id, collection, terms, created, last_change_sent, last_decision_sent } = webhook;
-    rows::insert(db, "webhooks", vec![row![id, collection, terms, created, last_change_sent, last_decision_sent]]).await
+    let WebhookRow { id, collection, terms, created, last_change_sent, last_decision_sent, last_door_sent } = webhook;
+    rows::insert(
+        db,
+        "webhooks",
+        vec![row![id, collection, terms, created, last_change_sent, last_decision_sent, last_door_sent]],
+    )
+    .await
 }
 
 pub async fn advance(db: &mut Db, id: &str, lane: Lane, sent: i64) -> Result<()> {
     let statement = match lane {
         Lane::Changes => "UPDATE webhooks SET last_change_sent = $1 WHERE id = $2",
+        Lane::Doors => "UPDATE webhooks SET last_door_sent = $1 WHERE id = $2",
         Lane::Decisions => "UPDATE webhooks SET last_decision_sent = $1 WHERE id = $2",
     };
     sqlx::query(statement).bind(sent).bind(id).execute(db).await?;

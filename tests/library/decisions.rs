@@ -85,8 +85,13 @@ fn a_shared_mask_glasses_blur_or_darkness_opens_no_door() {
         Example { picture: seen.picture().pixels.clone(), shape: seen.dominant().face().unwrap().shape().clone() }
     };
     let people = Vec::from_iter((1..=24).map(example));
-    let flaws: [fn(&Example) -> Example; 4] = [
+    let flaws: [fn(&Example) -> Example; 6] = [
         |face| face.masked(200.0),
+        // Shapes that training never drew.
+        |face| face.shaded(|_, at, level| if (at.x.abs() - 0.22).hypot(at.y + 0.2) < 0.17 { 20.0 } else { level }),
+        |face| {
+            face.shaded(|_, at, level| if at.x.abs() < 0.47 && (0.05..0.55).contains(&at.y) { 230.0 } else { level })
+        },
         |face| face.spectacled(0.1, 0.2),
         |face| Example {
             picture: eigengate::imaging::Pyramid::new(face.picture.base().blurred(3.0)),

@@ -106,3 +106,32 @@ async fn a_folder_in_use_or_from_a_newer_release_is_refused() {
     db.close().await;
     assert!(site.run(&[]).1.contains("newer release"));
 }
+
+#[test]
+fn later_choices_outlast_one_restore_after_another_and_a_move() {
+    let server = Site::on_sqlite().serve();
+    let site = server.site.clone();
+    site.succeed(&["backup", "early"]);
+    (0..)
+        .zip(["disabled", "erased", "merged", "whole"])
+        .for_each(|(person, name)| drop(server.enroll(name, vector(person, 0))));
+    site.succeed(&["backup", "late"]);
+    server.call("PATCH /v1/subjects/disabled", json!({"disabled": true})).expect(200);
+    server.call("DELETE /v1/subjects/erased", ()).expect(204);
+    server.call("PUT /api/v1/recognition/subjects/merged", json!({"subject": "whole"})).expect(200);
+    server.call("PUT /v1/collections/default", json!({"keep_crops": false})).expect(200);
+    drop(server);
+    let restored = |site: &Site, files: &[&str]| {
+        files.iter().for_each(|file| drop(site.succeed(&["restore", file])));
+        let server = site.serve();
+        assert_eq!(server.names(), ["disabled", "whole"]);
+        assert_eq!(server.get("/v1/subjects/disabled")["disabled"], true);
+        assert_eq!(server.get("/v1/collections/default")["keep_crops"], false);
+        server
+    };
+    assert_eq!(restored(&site, &["late"]).get("/v1/subjects/whole")["samples"], 2);
+    restored(&site, &["early", "late"]);
+    let mut moved = site.clone();
+    moved.variables = Site::new().variables;
+    restored(&moved, &["late"]);
+}

@@ -102,6 +102,13 @@ fn a_purge_replaces_the_models_that_remember_an_erased_person() {
     assert_eq!(ended_job(&server)["state"], "done");
     assert!(!column(&server.get("/v1/models")["models"], "id").contains(&id));
     assert_eq!(server.identify(photo(2, 40))["candidates"][0]["subject"], "p1");
+    server.call("PUT /v1/collections/annex", ()).expect(201);
+    (0..3).for_each(|person| drop(server.enroll(&format!("p{person}&collection=annex&force=true"), photo(person, 1))));
+    server.call("POST /v1/collections/annex/train", json!({"recipe": "textbook"})).expect(202);
+    let id =
+        eventually("it is trained", || server.get("/v1/collections/annex/train")["model"].as_str().map(String::from));
+    server.call("DELETE /v1/collections/annex", ()).expect(204);
+    server.call(&format!("GET /v1/models/{id}"), ()).refused(404, "not_found");
 }
 
 #[test]

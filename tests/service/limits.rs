@@ -29,7 +29,10 @@ fn excess_uploads_are_refused_while_doors_go_on() {
     let server = Server::start();
     let mut hog = begin(&server, "/v1/enroll", ADMIN_KEY, 150_000_000);
     assert_eq!(status(&mut hog), "100");
-    let refusal = server.call("POST /v1/identify", vec![0; 5_000_000]);
+    let large = || server.call("POST /v1/identify", vec![0; 5_000_000]);
+    large().refused(400, "not_a_picture");
+    hog.get_mut().write_all(&vec![0; 140_000_000]).unwrap();
+    let refusal = large();
     assert_eq!(refusal.headers["retry-after"], "1");
     refusal.refused(503, "overloaded");
     assert_eq!(server.identify(photo(1, 1))["reason"], "no_match");

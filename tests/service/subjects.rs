@@ -39,6 +39,9 @@ fn subjects_are_made_changed_renamed_and_deleted() {
     server.call("PATCH /v1/subjects/ada", json!({"subject": "ben"})).refused(409, "subject_exists");
     assert_eq!(server.call("PATCH /v1/subjects/ada", json!({"subject": "eve"})).expect(200)["metadata"], metadata);
     assert_eq!(server.identify(vector(1, 1))["subject"], "eve");
+    for path in ["subjects?subject=eve", "subjects/", "faces?subject=", "faces?name=eve"] {
+        server.call(&format!("DELETE /api/v1/recognition/{path}"), ()).expect(400);
+    }
     server.call("DELETE /v1/subjects/eve", ()).expect(204);
     server.call("DELETE /v1/subjects/eve", ()).refused(404, "not_found");
     assert_eq!(column(&server.identify(vector(1, 1))["candidates"], "subject"), ["ben"]);

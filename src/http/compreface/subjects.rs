@@ -6,7 +6,7 @@ use axum::{Json as Reply, Router};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{ApiKey, App, Result, missing};
+use super::{ApiKey, App, Options, Result, missing};
 use crate::http::Problem;
 use crate::http::request::{Admin, Enroller, Json, Path};
 use crate::service::{Error, Name, SubjectChange};
@@ -62,6 +62,7 @@ async fn erase(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, Path(na
     Ok(Reply(json!({"subject": name})))
 }
 
-async fn erase_all(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>) -> Result {
+async fn erase_all(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, options: Options) -> Result {
+    Error::unless(options.0.is_empty(), "this erases everybody, and takes no options; name one subject in the path")?;
     Ok(Reply(json!({"deleted": app.service.erase_everyone(&caller).await?})))
 }

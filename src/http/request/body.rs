@@ -17,6 +17,7 @@ use crate::service::Error;
 /// A sender may pause this long, and must otherwise keep up this many bytes a second.
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 const SLOWEST_RATE: usize = 4000;
+const LONGEST_UPLOAD: Duration = Duration::from_mins(5);
 const SMALL_BODY: usize = 1_000_000;
 /// For all small bodies, and for all large ones. A body beyond that takes the whole of it.
 const POOL_BYTES: [usize; 2] = [64_000_000, 100_000_000];
@@ -42,11 +43,17 @@ impl Budget {
         Self(POOL_BYTES.map(|bytes| Arc::new(Semaphore::new(bytes))))
     }
 
-    /// For growing a body from `held` bytes to `total`.
-    fn reserve(&self, held: usize, total: usize) -> Result<OwnedSemaphorePermit> {
-        let pool = usize::from(total > SMALL_BODY);
-        let bytes = total.min(POOL_BYTES[pool]).saturating_sub(held);
-        Ok(self.0[pool].clone().try_acquire_many_owned(bytes as u32).map_err(|_| Error::Overloaded)?)
+    /// The pool for a body of this size, and the most of it that the body can hold.
+    fn pool(&self, size: usize) -> (&Arc<Semaphore>, usize) {
+        let pool = usize::from(size > SMALL_BODY);
+        (&self.0[pool], size.min(POOL_BYTES[pool]))
+    }
+
+    /// For `arrived` bytes in all, of which `held` are paid for. A length that is only declared holds nothing.
+    fn reserve(&self, held: usize, arrived: usize, declared: usize) -> Result<OwnedSemaphorePermit> {
+        let (pool, most) = self.pool(arrived.max(declared));
+        let bytes = arrived.min(most).saturating_sub(held);
+        Ok(pool.clone().try_acquire_many_owned(bytes as u32).map_err(|_| Error::Overloaded)?)
     }
 }
 
@@ -74,22 +81,26 @@ impl Incoming {
                 format!("this route takes a body of at most {} MB, and a picture is at most 25 MB", limit / 1_000_000),
             )
         };
-        let mut held = self.declared.unwrap_or(0);
-        if held > limit {
+        let declared = self.declared.unwrap_or(0);
+        if declared > limit {
             return Err(too_large());
         }
-        let (began, mut permits, mut body) =
-            (Instant::now(), vec![self.budget.reserve(0, held)?], Vec::with_capacity(held));
-        while let Some(chunk) =
-            self.chunk_by(began + LONGEST_PAUSE + Duration::from_secs((body.len() / SLOWEST_RATE) as u64)).await?
-        {
+        let (pool, needed) = self.budget.pool(declared);
+        if pool.available_permits() < needed {
+            return Err(Error::Overloaded.into());
+        }
+        let (began, mut held, mut permits, mut body) = (Instant::now(), 0, Vec::new(), Vec::with_capacity(declared));
+        let deadline = |arrived: usize| {
+            began + (LONGEST_PAUSE + Duration::from_secs((arrived / SLOWEST_RATE) as u64)).min(LONGEST_UPLOAD)
+        };
+        while let Some(chunk) = self.chunk_by(deadline(body.len())).await? {
             let total = body.len() + chunk.len();
             if total > limit {
                 return Err(too_large());
             }
             if total > held {
-                let grown = total.next_multiple_of(1 << 16);
-                permits.push(self.budget.reserve(std::mem::replace(&mut held, grown), grown)?);
+                let grown = total.next_multiple_of(1 << 16).min(self.declared.unwrap_or(limit));
+                permits.push(self.budget.reserve(std::mem::replace(&mut held, grown), grown, declared)?);
             }
             body.extend_from_slice(&chunk);
         }
