@@ -276,7 +276,6 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/CollectionFields'
-        required: true
       responses:
         '200':
           description: Changed
@@ -434,7 +433,6 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/TrainingFields'
-        required: true
       responses:
         '202':
           description: Begun
@@ -513,8 +511,8 @@ paths:
         schema:
           type: number
           format: float
-          maximum: 100000
-          minimum: 10
+          maximum: 5000
+          minimum: 100
       requestBody:
         content:
           application/json:
@@ -575,8 +573,8 @@ paths:
         schema:
           type: number
           format: float
-          maximum: 100000
-          minimum: 10
+          maximum: 5000
+          minimum: 100
       requestBody:
         content:
           application/json:
@@ -656,8 +654,8 @@ paths:
         schema:
           type: number
           format: float
-          maximum: 100000
-          minimum: 10
+          maximum: 5000
+          minimum: 100
       requestBody:
         content:
           application/json:
@@ -807,8 +805,8 @@ paths:
         schema:
           type: number
           format: float
-          maximum: 100000
-          minimum: 10
+          maximum: 5000
+          minimum: 100
       requestBody:
         content:
           application/json:
@@ -863,7 +861,6 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/KeyFields'
-        required: true
       responses:
         '201':
           description: The key, with its secret
@@ -1084,7 +1081,6 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/FaceFields'
-        required: true
       responses:
         '200':
           description: The picture
@@ -1183,8 +1179,8 @@ paths:
         schema:
           type: number
           format: float
-          maximum: 100000
-          minimum: 10
+          maximum: 5000
+          minimum: 100
       requestBody:
         content:
           application/json:
@@ -1272,7 +1268,6 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/SubjectFields'
-        required: true
       responses:
         '201':
           description: The subject
@@ -1365,7 +1360,6 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/SubjectFields'
-        required: true
       responses:
         '200':
           description: The subject
@@ -1547,7 +1541,6 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/TokenFields'
-        required: true
       responses:
         '201':
           description: The token
@@ -1602,8 +1595,8 @@ paths:
         schema:
           type: number
           format: float
-          maximum: 100000
-          minimum: 10
+          maximum: 5000
+          minimum: 100
       requestBody:
         content:
           application/json:
@@ -1658,7 +1651,6 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/WebhookFields'
-        required: true
       responses:
         '201':
           description: The webhook, with its secret
@@ -2404,6 +2396,12 @@ components:
             type: number
             format: float
           description: The deviation of each coefficient. Only when one model is shown.
+        drawn_components:
+          type:
+          - integer
+          - 'null'
+          description: How many of the leading components its pictures can show. Only when one model is shown.
+          minimum: 0
         erased_subjects:
           type: integer
           format: int64

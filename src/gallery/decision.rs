@@ -12,7 +12,7 @@ const IDENTIFY_ALLOWANCE: f64 = 10.0;
 /// A runner-up within this factor of the winner's `mse` makes the answer ambiguous.
 const AMBIGUITY: f32 = 1.25;
 /// A new picture must be nearer to its subject than all but this share of strangers at a hard site are.
-const MISMATCH_RISK: f64 = 0.15;
+const MISMATCH_RISK: f64 = 0.1;
 /// A double is refused only on this much surer a match than identify needs. One that gets through is
 /// safe, since it makes answers ambiguous, and an honest person who is refused cannot enroll at all.
 const DUPLICATE_CAUTION: usize = 30;

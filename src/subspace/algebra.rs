@@ -4,6 +4,7 @@ use faer::linalg::matmul::{matmul, triangular};
 use faer::traits::RealField;
 use faer::{Accum, MatMut, MatRef, Par, Side};
 use nalgebra::{DMatrix, Scalar};
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
 
 use super::{FitError, Matrix};
 
@@ -49,6 +50,43 @@ pub fn eigen<T: Scalar + RealField>(matrix: &DMatrix<T>) -> Result<(Vec<T>, DMat
     let found = view(matrix).self_adjoint_eigen(Side::Lower).map_err(|_| FitError::NotFinite)?;
     let values = found.S().column_vector().iter().rev().cloned().collect();
     Ok((values, owned(found.U().reverse_cols())))
+}
+
+/// As [`eigen`], for at least the `wanted` largest of a positive semi-definite matrix. A few of many
+/// are found by subspace iteration, unless the spectrum is too flat for that to converge.
+pub fn leading_eigen<T>(matrix: &DMatrix<T>, wanted: usize) -> Result<(Vec<T>, DMatrix<T>), FitError>
+where
+    T: Scalar + RealField + Copy + Into<f64>,
+{
+    const STEPS: usize = 8;
+    /// Of a vector's residual, against its eigenvalue.
+    const TOLERANCE: f64 = 1e-3;
+    let (size, block) = (matrix.nrows(), 2 * wanted + 16);
+    if size < 1000 || 4 * block > size {
+        return eigen(matrix);
+    }
+    let mut rng = SmallRng::seed_from_u64(0);
+    let start = DMatrix::from_fn(size, block, |_, _| T::from_f64_impl(rng.random_range(-1.0..1.0)));
+    let mut image = product(view(matrix), view(&start));
+    for _ in 0..2 {
+        let mut basis = start.clone();
+        for _ in 0..STEPS {
+            basis = orthonormal(&image);
+            image = product(view(matrix), view(&basis));
+        }
+        let (values, turn) = eigen(&product(view(&basis).transpose(), view(&image)))?;
+        let [vectors, images] = [&basis, &image].map(|columns| product(view(columns), view(&turn)));
+        let has_converged = |k: usize| {
+            let (value, pairs): (f64, _) =
+                (values[k].into(), (0..size).map(|row| (images[(row, k)], vectors[(row, k)])));
+            pairs.map(|(image, entry)| (image.into() - value * entry.into()).powi(2)).sum::<f64>().sqrt()
+                <= TOLERANCE * value
+        };
+        if (0..wanted).all(has_converged) {
+            return Ok((values, vectors));
+        }
+    }
+    eigen(matrix)
 }
 
 /// An orthonormal basis whose first k columns span the first k given, for every k.

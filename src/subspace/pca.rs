@@ -4,7 +4,7 @@ use faer::traits::RealField;
 use nalgebra::{DMatrix, DVector, Scalar};
 use rayon::prelude::*;
 
-use super::algebra::{eigen, fix_signs, gram, orthonormal, product, view};
+use super::algebra::{fix_signs, gram, leading_eigen, orthonormal, product, view};
 use super::{FitError, Matrix, column, dot};
 
 /// How many components to keep.
@@ -208,7 +208,7 @@ where
 {
     let through_gram = data.ncols() < data.nrows();
     let rows = if through_gram { view(data).transpose() } else { view(data) };
-    let (values, vectors) = eigen(&gram(rows))?;
+    let (values, vectors) = leading_eigen(&gram(rows), wanted)?;
     let least = values[0].into() * floor;
     let sums: Vec<f64> = values.iter().take(wanted).map(|&sum| sum.into()).take_while(|&sum| sum > least).collect();
     let vectors = vectors.columns(0, sums.len()).into_owned();

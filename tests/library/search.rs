@@ -5,6 +5,9 @@ use rand::RngExt;
 
 use crate::{direction, mixed, seeded};
 
+/// The most that a value, and so a root mean square, can lose by being held in 16 bits.
+const LEVEL: f32 = 0.3 / 32_000.0;
+
 /// Crowds are tight enough that many rows differ by less than their coarse codes can show.
 #[test]
 fn the_scan_finds_exactly_the_nearest_subjects_after_any_additions_and_removals() {
@@ -41,7 +44,7 @@ fn the_scan_finds_exactly_the_nearest_subjects_after_any_additions_and_removals(
                 Vec::from_iter(found.iter().map(|candidate| (candidate.mse, candidate.subject))),
                 verified[..20]
             );
-            assert!(found.iter().zip(&by_hand).all(|(found, (mse, _))| (found.mse - mse).abs() <= 1e-3 * mse));
+            assert!(found.iter().zip(&by_hand).all(|(found, (mse, _))| (found.mse.sqrt() - mse.sqrt()).abs() <= LEVEL));
         }
     }
 }

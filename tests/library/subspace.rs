@@ -107,3 +107,13 @@ fn fisher_finds_the_separating_direction_that_variance_hides() {
         assert!(fisher.directions.normalize()[3].abs() > 0.99 && all(&data).components()[3].abs() < 0.5);
     }
 }
+
+#[test]
+fn a_few_components_of_much_data_are_those_of_the_whole_fit() {
+    for (mut rng, decay) in seeded(2).zip([0.7, 0.0]) {
+        let data = Matrix::from_fn(1000, 1100, |row, _| normal(&mut rng) / (1.0 + row as f32).powf(decay));
+        let [few, many] = [20, 500].map(|count| Pca::fit(&data, &Keep::Count(count).into()).unwrap());
+        assert!(few.variances().iter().zip(many.variances()).all(|(a, b)| (a / b - 1.0).abs() < 1e-4));
+        assert!((few.components() - many.components().columns(0, 20)).amax() < 1e-2);
+    }
+}

@@ -182,7 +182,7 @@ fn a_token_enrolls_its_subject_once_and_is_spent_only_by_success() {
     assert_eq!(phone.call("POST /v1/enroll", photo(1, 1)).expect(201)["subject"], "ada");
     phone.call("POST /v1/enroll", photo(1, 2)).refused(401, "unauthorized");
     let (brief, unspent) = (token(1), token(600));
-    unspent.call("POST /v1/enroll", photo(4, 1)).refused(409, "face_mismatch");
+    unspent.call("POST /v1/enroll", photo(2, 1)).refused(409, "face_mismatch");
     until("the token expires", || brief.call("GET /v1/whoami", ()).status == 401);
     unspent.get("/v1/whoami");
     server.call("DELETE /v1/subjects/ada", ()).expect(204);

@@ -53,7 +53,7 @@ fn enrolment_takes_all_pictures_or_none_and_a_retry_adds_nothing() {
         .refused(422, "no_face");
     assert_eq!(refusal["picture"], 1);
     server
-        .call("POST /v1/enroll?subject=ada", json!({"images": [base64(photo(1, 1)), base64(photo(4, 1))]}))
+        .call("POST /v1/enroll?subject=ada", json!({"images": [base64(photo(1, 1)), base64(photo(2, 1))]}))
         .refused(409, "face_mismatch");
     assert!(server.names().is_empty());
     let first =
@@ -67,7 +67,7 @@ fn enrolment_takes_all_pictures_or_none_and_a_retry_adds_nothing() {
 fn guards_stop_a_wrong_or_doubled_person_unless_forced() {
     let server = Server::start();
     server.enroll("ada", photo(1, 1));
-    server.call("POST /v1/enroll?subject=ada", photo(4, 1)).refused(409, "face_mismatch");
+    server.call("POST /v1/enroll?subject=ada", photo(2, 1)).refused(409, "face_mismatch");
     assert_eq!(
         server.call("POST /v1/enroll?subject=twin", photo(1, 2)).refused(409, "duplicate_face")["subject"],
         "ada"

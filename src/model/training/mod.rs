@@ -142,7 +142,8 @@ fn likeness(recipe: &Recipe, portraits: &[Portrait], coefficients: &[Vec<f32>]) 
     let shrink = (recipe.size.0.max(recipe.size.1) as f32 / 96.0).max(1.0);
     let reduced = |side: usize| ((side as f32 / shrink) as usize).max(2);
     let size = if recipe.resize_only { (reduced(recipe.size.0), reduced(recipe.size.1)) } else { LIKENESS_SIZE };
-    let chosen = spread(&Vec::from_iter(0..portraits.len()), if recipe.resize_only { PLAIN_REHEARSAL } else { 10_000 });
+    let chosen =
+        spread(&Vec::from_iter(0..portraits.len()), if recipe.resize_only { 4 * LIKENESS_COMPONENTS } else { 10_000 });
     let pictures: Vec<_> = chosen.par_iter().map(|&n| features::pixels(portraits[n].sitter(), size)).collect();
     let all: Matrix = columns(coefficients);
     let leading = all.select_columns(&chosen).rows(0, all.nrows().min(LIKENESS_COMPONENTS)).into_owned();
