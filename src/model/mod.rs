@@ -24,6 +24,7 @@ pub use recipe::{Block, Feature, MAX_SIDE, Recipe};
 use crate::face::Finder;
 use crate::imaging::DecodeError;
 use crate::subspace::Linear;
+use crate::subspace::survey::Distance;
 use crate::surface::{Atlas, Scan};
 use features::Sitter;
 use projector::Projector;
@@ -48,6 +49,7 @@ struct Body {
     likeness: Likeness,
     /// Of a model for range scans.
     atlas: Option<Arc<Atlas>>,
+    held_out: Vec<Distance>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -140,6 +142,12 @@ impl Model {
 
     pub fn likeness(&self) -> &Likeness {
         &self.body.likeness
+    }
+
+    /// How far each training picture lay from a fit that left it out. Only a small model without
+    /// Fisher's discriminant records that.
+    pub fn held_out(&self) -> &[Distance] {
+        &self.body.held_out
     }
 
     /// The number of coefficients.

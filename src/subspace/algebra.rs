@@ -47,8 +47,16 @@ pub fn gram<T: Scalar + RealField>(rows: MatRef<'_, T>) -> DMatrix<T> {
 
 /// The eigenvalues of a symmetric matrix, largest first, and its eigenvectors as columns.
 pub fn eigen<T: Scalar + RealField>(matrix: &DMatrix<T>) -> Result<(Vec<T>, DMatrix<T>), FitError> {
-    let found = view(matrix).self_adjoint_eigen(Side::Lower).map_err(|_| FitError::NotFinite)?;
-    let values = found.S().column_vector().iter().rev().cloned().collect();
+    // faer can fail where many rows are zero, as those of constant features are. A small shift of
+    // the diagonal cures that, and moves no vector.
+    let shifted = || {
+        let (mut matrix, shift) = (matrix.clone(), view(matrix).norm_max() * T::from_f64_impl(1e-6));
+        (0..matrix.nrows()).for_each(|k| matrix[(k, k)] += shift.clone());
+        view(&matrix).self_adjoint_eigen(Side::Lower).map(|found| (found, shift))
+    };
+    let plain = view(matrix).self_adjoint_eigen(Side::Lower).map(|found| (found, T::zero_impl()));
+    let (found, shift) = plain.or_else(|_| shifted()).map_err(|_| FitError::NotFinite)?;
+    let values = found.S().column_vector().iter().rev().map(|value| value.clone() - shift.clone()).collect();
     Ok((values, owned(found.U().reverse_cols())))
 }
 

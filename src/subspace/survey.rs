@@ -32,7 +32,7 @@ pub struct Spectrum {
     pub samples: usize,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, serde::Deserialize)]
 pub struct Distance {
     /// The root mean square of what the subspace cannot rebuild.
     pub from: f32,

@@ -117,3 +117,12 @@ fn a_few_components_of_much_data_are_those_of_the_whole_fit() {
         assert!((few.components() - many.components().columns(0, 20)).amax() < 1e-2);
     }
 }
+
+#[test]
+fn a_constant_background_adds_no_component() {
+    let mut rng = seeded(1).next().unwrap();
+    let is_inside = |pixel: usize| ((pixel % 40) as f32 - 19.5).hypot((pixel / 40) as f32 - 22.5) < 20.0;
+    let data = Matrix::from_fn(40 * 46, 2000, |pixel, _| if is_inside(pixel) { normal(&mut rng) } else { 0.0 });
+    let pca = Pca::fit(&data, &Keep::Variance(0.9999).into()).unwrap();
+    assert!((1200..=(0..40 * 46).filter(|&pixel| is_inside(pixel)).count()).contains(&pca.variances().len()));
+}

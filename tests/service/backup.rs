@@ -135,3 +135,18 @@ fn later_choices_outlast_one_restore_after_another_and_a_move() {
     moved.variables = Site::new().variables;
     restored(&moved, &["late"]);
 }
+
+#[test]
+fn no_changed_byte_or_length_passes_for_a_backup() {
+    use rand::{RngExt, SeedableRng};
+    let body = b"any bytes stand for the database here";
+    let sound = [b"eigengate backup\x01\0\0\0", &blake3::hash(body).as_bytes()[..], body].concat();
+    let passes = |file: &[u8]| eigengate::store::backup::verify(&mut std::io::Cursor::new(file)).is_ok();
+    let mut rng = rand::rngs::SmallRng::seed_from_u64(0);
+    for _ in 0..20_000 {
+        let mut file = sound.clone();
+        (0..rng.random_range(0..3)).for_each(|_| file[rng.random_range(0..sound.len())] = rng.random());
+        file.resize(if rng.random() { sound.len() } else { rng.random_range(0..2 * sound.len()) }, 0);
+        assert_eq!(passes(&file), file == sound);
+    }
+}

@@ -66,13 +66,13 @@ fn good_examples_alone_tell_a_faulty_part() {
     // With every component, the model rebuilds its own pictures exactly.
     bench.run("train parts/good --recipe textbook --cropped --out good.model");
     (40..60).for_each(|n| bench.write(&format!("more/{n}.png"), part(n, false)));
-    for reference in ["parts/good", "good.model --good parts/good", "good.model --good more"] {
+    for reference in ["parts/good", "good.model", "good.model --good parts/good", "good.model --good more"] {
         let result = bench.json(&format!("explore parts/new --against {reference} --out verdicts.html"));
         let fits: Vec<_> = result["pictures"].as_array().unwrap().iter().map(|verdict| &verdict["fits"]).collect();
         assert_eq!(fits, [true, true, false, false], "{reference}");
     }
     assert_self_contained(&bench.text("verdicts.html"));
-    bench.refuses("explore parts/new --against good.model", "add --good");
+    bench.refuses("explore parts/new --against built-in", "add --good");
     bench.refuses("explore parts/good --against parts/new", "at least 8 good examples");
 }
 

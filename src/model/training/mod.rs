@@ -19,6 +19,7 @@ use super::features;
 use super::{Body, Likeness, Model, Prior, Recipe, TrainingSummary, file, sources};
 use crate::face::Finder;
 use crate::progress::Progress;
+use crate::subspace::survey::{Distance, FOLDS};
 use crate::subspace::{FitError, Keep, Linear, Matrix, Ridge, columns, mean_squared_error};
 
 /// One person in this many is left out of the rehearsal, to measure the prior on.
@@ -66,12 +67,14 @@ pub fn train(
         (fit::fit(recipe, finder, &all, progress)?, None, rehearse(recipe, finder, portraits, &labels, progress)?)
     };
     let prior = prior.unwrap_or_else(|| cautious(measure(recipe, &fitted.coefficients, &labels)));
+    let is_small = portraits.len() <= PLAIN_REHEARSAL && atlas.is_none();
     let body = Body {
         recipe: recipe.clone(),
         finder: finder.clone(),
         likeness: likeness(recipe, portraits, &fitted.coefficients)?,
         projector: fitted.projector,
         atlas,
+        held_out: if is_small && recipe.fisher.is_none() { held_out(recipe, finder, portraits) } else { Vec::new() },
         prior,
         training: TrainingSummary { people: labels.iter().max().map_or(0, |last| last + 1), pictures: portraits.len() },
     };
@@ -103,6 +106,26 @@ fn rehearse(
     let vectors: Vec<_> = left_out.par_iter().map(project).collect();
     let labels: Vec<_> = left_out.iter().map(|&n| labels[n]).collect();
     Ok(labels.iter().any(|&label| label >= 3 * LEFT_OUT).then(|| measure(&recipe, &vectors, &labels)))
+}
+
+/// Each portrait's distance from a fit that left it out. Empty if there are too few for that.
+fn held_out(recipe: &Recipe, finder: &Finder, portraits: &[Portrait]) -> Vec<Distance> {
+    let recipe = for_fewer(recipe);
+    let of_fold = |fold: usize| {
+        let (out, rest): (Vec<_>, Vec<_>) = (0..portraits.len()).partition(|n| n % FOLDS == fold);
+        let fitted = fit::fit(&recipe, finder, &Vec::from_iter(rest.iter().map(|&n| &portraits[n])), &()).ok()?;
+        let variances = columns(&fitted.coefficients).column_variance();
+        let distance = |&n: &usize| {
+            let (projector, sitter) = (&fitted.projector, portraits[n].sitter());
+            Distance::new(
+                projector.residual(&recipe, None, sitter),
+                &projector.embed(&recipe, None, sitter).coefficients,
+                variances.as_slice(),
+            )
+        };
+        Some(Vec::from_iter(out.iter().map(distance)))
+    };
+    (0..FOLDS).map(of_fold).collect::<Option<Vec<_>>>().unwrap_or_default().concat()
 }
 
 /// Part of the data may not give as many components as all of it does.

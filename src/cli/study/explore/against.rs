@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use image::DynamicImage;
 
 use super::{Args, Explored, Input, folder, model};
@@ -24,13 +24,17 @@ pub(super) fn explore(args: &Args, reference: &Path) -> Result<Explored> {
     let heading = format!("{} against {}", title(&args.input), title(reference));
     if args.good.is_some() || Input::of(reference)? == Input::Model {
         let model = load_model(reference)?;
-        let good = args.good.as_ref().context(
-            "a model does not record how well good pictures fit it; add --good DIR, such as its training pictures",
-        )?;
         let cropped = args.cropped || model.recipe().resize_only;
         let measure =
             |path: &Path| Sitting::with(&model, path, thorough(cropped), |it| distance(&model, it.sitter(&model)));
-        let good = good_for_model(&model, &sources::find(good)?, cropped)?;
+        let good = match &args.good {
+            Some(good) => good_for_model(&model, &sources::find(good)?, cropped)?,
+            None => model.held_out().to_vec(),
+        };
+        ensure!(
+            good.len() >= LEAST_EXAMPLES,
+            "this model does not record how well good pictures fit it; add --good DIR, such as its training pictures"
+        );
         return judge(&heading, good, &new, measure, |path| thumbnail(&model, path, cropped).into_image().into());
     }
     let good = sources::find(reference)?;

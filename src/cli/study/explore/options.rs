@@ -58,10 +58,10 @@ pub struct Args {
     /// Walk along these components [default: 1,2,3,4]
     #[arg(long, value_delimiter = ',', value_name = "1,2", help_heading = "Pictures")]
     walk: Vec<NonZeroUsize>,
-    /// Mark each picture as fitting or not: a folder of good examples, or a model with --good
+    /// Mark each picture as fitting or not: a folder of good examples, or a model trained on them
     #[arg(long, value_name = "DIR|MODEL", conflicts_with_all = ["by_folder", "first", "rebuild", "walk", "scatter"], help_heading = "Pictures")]
     pub(super) against: Option<PathBuf>,
-    /// The good examples that set the limits for --against MODEL; its training pictures will do
+    /// Good examples for --against MODEL, where the model records none; its training pictures will do
     #[arg(long, value_name = "DIR", requires = "against", conflicts_with_all = ["size", "color", "components"], help_heading = "Models")]
     pub(super) good: Option<PathBuf>,
     /// Pictures to show through the model
