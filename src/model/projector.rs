@@ -75,7 +75,7 @@ impl Projector {
         let doubt = match (sitter, &self.doubt) {
             (Sitter::Scan(head), _) => scanned::doubt(head),
             (_, Some(learned)) => {
-                let foreign = strangeness(recipe, self.unexplained(&joined, &projected));
+                let foreign = strangeness(recipe, projected.len(), self.unexplained(&joined, &projected));
                 (learned.apply(&joined)[0].max(0.0) + foreign).min(1.0)
             }
             (_, None) => 0.0,
@@ -116,13 +116,16 @@ impl Projector {
 
 /// The doubt that comes of lying far from face space. A covering that training never saw is mostly
 /// outside it, and makes all who wear one alike.
-fn strangeness(recipe: &Recipe, unexplained: f32) -> f32 {
-    /// Ordinary faces stay below this multiple of the features' variance.
-    const ORDINARY: f32 = 1.2;
+fn strangeness(recipe: &Recipe, dimensions: usize, unexplained: f32) -> f32 {
+    /// Ordinary faces stay below this multiple of the variance that the subspace leaves.
+    const ORDINARY: f32 = 1.16;
+    /// Each of the first 256 directions takes about this share of the variance.
+    const SHARE: f32 = 0.001;
     const GAIN: f32 = 1.8;
     // Only joined blocks are scaled to a known variance.
     let variance: f32 = recipe.blocks.iter().map(|block| block.weight.powi(2)).sum();
-    if recipe.blocks.len() == 1 { 0.0 } else { GAIN * (unexplained / (ORDINARY * variance)).max(1.0).ln() }
+    let left = variance * (1.0 - SHARE * dimensions.min(256) as f32);
+    if recipe.blocks.len() == 1 { 0.0 } else { GAIN * (unexplained / (ORDINARY * left)).max(1.0).ln() }
 }
 
 impl Joiner {

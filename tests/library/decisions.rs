@@ -75,6 +75,20 @@ fn thresholds_tighten_with_the_gallery_the_promise_and_doubt() {
     assert!(gallery.verify(&0, &sample, &POLICY).unwrap().threshold < usual);
 }
 
+#[test]
+fn a_covering_that_training_never_saw_is_doubted() {
+    let model = Model::built_in();
+    // A drawn face is itself far from face space, and the model's mean is not.
+    let mean = eigengate::report::model::mean_face(&model).resized(168, 192);
+    let seen = model.observe(&mean.to_png(), Framing { cropped: true, ..Framing::default() }).unwrap();
+    let bare =
+        Example { picture: seen.picture().pixels.clone(), shape: seen.dominant().face().unwrap().shape().clone() };
+    let is_rim = |at: eigengate::imaging::Point| (0.14..0.17).contains(&(at.x.abs() - 0.22).hypot(at.y + 0.2));
+    let rimmed = bare.shaded(|_, at, level| if is_rim(at) { 20.0 } else { level });
+    let [bare, rimmed] = [bare, rimmed].map(|face| model.embed(Sitter::Fitted(&face.picture, &face.shape)).doubt);
+    assert!(rimmed > bare + 0.2, "{bare} {rimmed}");
+}
+
 /// Drawn people are far more alike than real ones, so this is a hard case. Each member has a clear
 /// sample and a bad one, and strangers come with the same flaw.
 #[test]
