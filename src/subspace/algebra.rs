@@ -66,9 +66,9 @@ pub fn leading_eigen<T>(matrix: &DMatrix<T>, wanted: usize) -> Result<(Vec<T>, D
 where
     T: Scalar + RealField + Copy + Into<f64>,
 {
-    const STEPS: usize = 8;
-    /// Of a vector's residual, against its eigenvalue.
-    const TOLERANCE: f64 = 1e-3;
+    const STEPS: usize = 6;
+    /// Of a vector's residual, against its eigenvalue. Single precision leaves about half of this.
+    const TOLERANCE: f64 = 5e-3;
     let (size, block) = (matrix.nrows(), 2 * wanted + 16);
     if size < 1000 || 4 * block > size {
         return eigen(matrix);
