@@ -129,7 +129,7 @@ fn held_out(recipe: &Recipe, finder: &Finder, portraits: &[Portrait]) -> Vec<Dis
 }
 
 /// Part of the data may not give as many components as all of it does.
-fn for_fewer(recipe: &Recipe) -> Recipe {
+pub fn for_fewer(recipe: &Recipe) -> Recipe {
     let mut recipe = recipe.clone();
     if let Keep::Count(count) = recipe.pca.keep {
         recipe.pca.keep = Keep::AtMost(count);

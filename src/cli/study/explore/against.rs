@@ -73,10 +73,7 @@ fn good_for_model(model: &Model, good: &[Source], cropped: bool) -> Result<Vec<D
     if portraits.len() != model.training().pictures {
         return Ok(portraits.iter().map(|portrait| distance(model, portrait.sitter())).collect());
     }
-    let (mut recipe, mut distances) = (model.recipe().clone(), Vec::new());
-    if let Keep::Count(count) = recipe.pca.keep {
-        recipe.pca.keep = Keep::AtMost(count);
-    }
+    let (recipe, mut distances) = (training::for_fewer(model.recipe()), Vec::new());
     for fold in 0..FOLDS {
         let left_out = (portraits.len() + fold) / FOLDS;
         let (out, rest) = portraits.split_at(left_out);
