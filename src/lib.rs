@@ -1,8 +1,20 @@
 //! Face recognition for doors, kiosks and sign-in flows, built on eigenfaces.
 //!
 //! With `default-features = false` this is a synchronous library, with no server and no database.
-//! The example trains a model on drawn faces, enrolls two people and identifies one. For real use,
-//! start with [`model::Model::built_in`], which needs no training.
+//!
+//! ```
+//! # use eigengate::{Faces, face::drawn, model::Model};
+//! # let ada = drawn::portrait(1, 1).to_png();
+//! # let visitor = drawn::portrait(1, 2).to_png();
+//! let mut faces = Faces::new(Model::built_in());
+//! faces.enroll("ada", &ada)?;
+//! assert_eq!(faces.identify(&visitor)?, Some("ada"));
+//! # Ok::<(), eigengate::Error>(())
+//! ```
+//!
+//! [`model::sface`] knows people much better on another day. For every face of a picture, for scores,
+//! or for a model of your own, use the parts beneath [`Faces`]. This trains a model on drawn faces,
+//! enrolls two people and identifies one:
 //!
 //! ```
 //! use eigengate::face::drawn;
@@ -34,22 +46,52 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![warn(missing_docs)]
+
 #[cfg(feature = "server")]
-pub mod cli;
-pub mod evaluation;
-pub mod face;
-pub mod gallery;
+mod cli;
+mod faces;
 #[cfg(feature = "server")]
-pub mod http;
-pub mod imaging;
-pub mod model;
-pub mod progress;
-pub mod report;
+mod http;
 #[cfg(feature = "server")]
-pub mod service;
-mod simd;
+mod service;
 #[cfg(feature = "server")]
-pub mod store;
-pub mod subspace;
-pub mod surface;
-mod text;
+mod store;
+#[cfg(feature = "server")]
+mod tls;
+
+#[cfg(feature = "server")]
+#[doc(hidden)]
+pub use cli::run;
+pub use faces::{Error, Faces};
+
+/// What is known of a face before it is recognised.
+pub mod face {
+    pub use engine::face::{Bounds, Flaw, Quality, Strictness};
+
+    /// Faces of nobody, drawn by code, for examples and tests.
+    pub mod drawn {
+        pub use engine::face::drawn::portrait;
+    }
+}
+
+/// Enrolled vectors in memory, and the decisions made on them.
+pub mod gallery {
+    pub use engine::gallery::{Candidate, Gallery, Identification, Objection, Outcome, Policy, Verification};
+}
+
+/// From a picture to coefficients.
+pub mod model {
+    pub use engine::imaging::DecodeError;
+    pub use engine::model::{Choice, Detection, Embedding, FileError, Framing, Model, Observation, Recipe};
+
+    /// The ready-made model on the SFace network. Get its file from the makers' repository on Hugging Face.
+    pub mod sface {
+        pub use engine::model::sface::{FILE, NotSface, REPOSITORY, model};
+    }
+
+    /// Learns a model from pictures.
+    pub mod training {
+        pub use engine::model::training::{Portrait, TrainError, Trained, train};
+    }
+}

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    eigengate::cli::run()
+    eigengate::run()
 }

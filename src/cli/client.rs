@@ -8,10 +8,12 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::{Request, Uri};
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
+use ureq::tls::TlsConfig;
 
 use super::files;
-use super::serve::{DEFAULT_LISTEN, Storage};
+use super::serve::DEFAULT_LISTEN;
+use super::storage::Storage;
+use crate::tls;
 
 /// A busy service is asked again this often.
 const RETRIES: usize = 5;
@@ -53,6 +55,7 @@ pub struct Look {
 
 pub struct Client {
     agent: Agent,
+    timeout: Option<Duration>,
     url: String,
     key: String,
 }
@@ -92,11 +95,14 @@ impl Address {
     }
 
     fn client(&self, key: String) -> Result<Client> {
-        let mut tls = TlsConfig::builder();
-        if let Some(path) = &self.ca {
-            tls = tls.root_certs(RootCerts::new_with_certs(&[Certificate::from_pem(&files::read(path)?)?]));
-        }
-        Ok(Client::new(self.url(), key, tls.build()))
+        let url = self.url();
+        let roots = match &self.ca {
+            Some(path) => tls::certificates(&files::read(path)?),
+            None if url.starts_with("http:") => Vec::new(),
+            None => tls::system_roots().to_vec(),
+        };
+        anyhow::ensure!(self.ca.is_none() || !roots.is_empty(), "--ca must be a certificate in PEM");
+        Ok(Client::new(url, key, tls::client_config(&roots)))
     }
 }
 
@@ -105,7 +111,7 @@ impl Connection {
     pub fn client(&self) -> Result<Client> {
         let local_key = || {
             anyhow::ensure!(is_local(&self.address.url()), "give a key for that address, with --key or EIGENGATE_KEY");
-            let file = self.storage.config().folder.admin_key();
+            let file = self.storage.folder().admin_key();
             let stored = || {
                 std::fs::read_to_string(&file)
                     .with_context(|| format!("no key in {}; start the service, or set --data or --key", file.display()))
@@ -118,13 +124,14 @@ impl Connection {
 
 impl Client {
     pub fn new(url: String, key: String, tls: TlsConfig) -> Self {
-        let config = Agent::config_builder()
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .tls_config(tls)
-            .timeout_global(Some(Duration::from_mins(2)));
+        let config = Agent::config_builder().http_status_as_error(false).max_redirects(0).tls_config(tls);
         let config = if is_local(&url) { config.proxy(None) } else { config };
-        Self { agent: config.build().into(), url, key }
+        Self { agent: config.build().into(), timeout: Some(Duration::from_mins(2)), url, key }
+    }
+
+    /// For a request whose work grows with a collection.
+    pub fn without_timeout(self) -> Self {
+        Self { timeout: None, ..self }
     }
 
     /// Fails with a [`Refusal`] if the service says no.
@@ -135,6 +142,7 @@ impl Client {
             .uri(address)
             .header("authorization", format!("Bearer {}", self.key))
             .body(body)?;
+        let request = self.agent.configure_request(request).timeout_global(self.timeout).build();
         let send =
             || self.agent.run(request.clone()).with_context(|| format!("cannot reach the service at {}", self.url));
         let mut response = send()?;
@@ -144,17 +152,14 @@ impl Client {
                 response = send()?;
             }
         }
-        let (status, reply) = (response.status(), response.body_mut().read_json().unwrap_or(Value::Null));
-        let text = |field: &str, otherwise: &str| reply[field].as_str().unwrap_or(otherwise).to_owned();
-        match status.is_success() {
-            true => Ok(reply),
-            false => Err(Refusal {
-                status: status.as_u16(),
-                code: text("code", status.as_str()),
-                detail: text("detail", "the address is not an eigengate service"),
-            }
-            .into()),
+        let status = response.status();
+        let reply = response.body_mut().read_json().unwrap_or(Value::Null);
+        if status.is_success() {
+            return Ok(reply);
         }
+        let text = |field: &str, otherwise: &str| reply[field].as_str().unwrap_or(otherwise).to_owned();
+        let detail = text("detail", "the address is not an eigengate service");
+        Err(Refusal { status: status.as_u16(), code: text("code", status.as_str()), detail }.into())
     }
 }
 

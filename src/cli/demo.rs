@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::client::Client;
+use super::models::NetworkSource;
 use super::{files, recognise};
-use crate::face::drawn;
 use crate::http;
-use crate::service::{Config, Service};
+use crate::service::{Config, ModelName, Networks, Service};
 use crate::store::Folder;
+use engine::face::drawn;
 
 /// Each is a name and a drawn person.
 const MEMBERS: [(&str, u64); 3] = [("ada", 1), ("ben", 2), ("cho", 3)];
@@ -19,17 +20,27 @@ pub struct Args {
     /// Also save the pictures here, to try the service with
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
+    /// [default: sface if its file is in the models folder, or else built-in]
+    #[arg(long, env = "EIGENGATE_MODEL")]
+    model: Option<ModelName>,
+    #[command(flatten)]
+    network_source: NetworkSource,
 }
 
 #[tokio::main]
 pub async fn run(args: Args) -> Result<()> {
     let home = tempfile::tempdir()?;
     let folder = Folder::at(home.path());
-    let (service, listener) = (Service::start(Config::new(folder.clone())).await?, TcpListener::bind("127.0.0.1:0")?);
+    let mut networks = args.network_source.networks();
+    if args.model != Some(ModelName::Sface) {
+        networks = Networks { hub: None, ..networks };
+    }
+    let service = Service::start(Config { model: args.model, networks, ..Config::new(folder.clone()) }).await?;
+    let listener = TcpListener::bind("127.0.0.1:0")?;
     let client = Client::new(
         format!("http://{}", listener.local_addr()?),
         std::fs::read_to_string(folder.admin_key())?.trim().into(),
-        Default::default(),
+        crate::tls::client_config(&[]),
     );
     tokio::spawn(http::serve(listener, None, http::router(service.clone(), Vec::new()), std::future::pending()));
     let outcome = tokio::task::spawn_blocking(move || args.play(&client)).await;
@@ -50,8 +61,8 @@ impl Args {
             println!("enroll {name}: done");
         }
         let (name, person) = MEMBERS[0];
-        let (returning, stranger) =
-            (self.picture(&format!("{name}-2"), person, 2)?, self.picture("stranger", STRANGER, 3)?);
+        let returning = self.picture(&format!("{name}-2"), person, 2)?;
+        let stranger = self.picture("stranger", STRANGER, 3)?;
         for (who, picture, is_member) in
             [(format!("another picture of {name}"), returning, true), ("a stranger".into(), stranger, false)]
         {

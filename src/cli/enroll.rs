@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::client::{Client, Connection, Look, Refusal};
 use super::output::{Bar, Format};
-use crate::model::sources::{self, Source};
-use crate::progress::Progress;
+use engine::model::sources::{self, Source};
+use engine::progress::Progress;
 
 /// Enroll people in a running service. Exits with 1 if any picture was refused
 #[derive(clap::Args)]
@@ -32,11 +32,19 @@ pub struct Args {
     format: Format,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Outcome {
     /// The number of pictures taken, by subject.
     enrolled: BTreeMap<String, usize>,
+    /// The same, of pictures that wait for an admin's approval.
+    pending: BTreeMap<String, usize>,
     refused: Vec<Refused>,
+}
+
+enum Answer {
+    Enrolled,
+    Pending,
+    Refused(Refused),
 }
 
 #[derive(Serialize)]
@@ -48,10 +56,14 @@ struct Refused {
 }
 
 pub fn run(args: Args) -> Result<bool> {
-    let (client, bar, mut by_person) = (args.connection.client()?, Bar::new(), BTreeMap::<_, Vec<_>>::new());
+    let client = args.connection.client()?;
     let sources = args.sources()?;
+    let bar = Bar::new();
     bar.begin("Enrolling", sources.len());
-    sources.into_iter().for_each(|Source { path, person }| by_person.entry(person).or_default().push(path));
+    let mut by_person = BTreeMap::<_, Vec<_>>::new();
+    for Source { path, person } in sources {
+        by_person.entry(person).or_default().push(path);
+    }
     // A person's pictures go in order, since each is checked against those before it.
     let of_person = |(subject, paths): (&String, &Vec<PathBuf>)| {
         paths
@@ -61,23 +73,36 @@ pub fn run(args: Args) -> Result<bool> {
     };
     let answers = by_person.par_iter().map(of_person).collect::<Result<Vec<_>>>()?;
     drop(bar);
-    let taken = |answers: &Vec<Option<Refused>>| answers.iter().filter(|answer| answer.is_none()).count();
-    let enrolled = by_person.into_keys().zip(answers.iter().map(taken)).filter(|&(_, count)| count > 0).collect();
-    let outcome = Outcome { enrolled, refused: answers.into_iter().flatten().flatten().collect() };
-    args.format.print(&outcome, |Outcome { enrolled, refused }| {
+    let mut outcome = Outcome::default();
+    for (subject, answers) in by_person.keys().zip(answers) {
+        for answer in answers {
+            match answer {
+                Answer::Enrolled => *outcome.enrolled.entry(subject.clone()).or_default() += 1,
+                Answer::Pending => *outcome.pending.entry(subject.clone()).or_default() += 1,
+                Answer::Refused(refused) => outcome.refused.push(refused),
+            }
+        }
+    }
+    args.format.print(&outcome, Outcome::lines)?;
+    Ok(outcome.refused.is_empty())
+}
+
+impl Outcome {
+    fn lines(&self) -> Vec<String> {
+        let refused =
+            self.refused.iter().map(|Refused { file, code, detail, .. }| format!("refused {file}: {detail} ({code})"));
+        let pending = self
+            .pending
+            .iter()
+            .map(|(subject, count)| format!("waiting for an admin's approval: {count} of {subject}"));
         let total = format!(
             "pictures enrolled: {}; people: {}; pictures refused: {}",
-            enrolled.values().sum::<usize>(),
-            enrolled.len(),
-            refused.len()
+            self.enrolled.values().sum::<usize>(),
+            self.enrolled.len(),
+            self.refused.len()
         );
-        refused
-            .iter()
-            .map(|Refused { file, code, detail, .. }| format!("refused {file}: {detail} ({code})"))
-            .chain([total])
-            .collect()
-    })?;
-    Ok(outcome.refused.is_empty())
+        refused.chain(pending).chain([total]).collect()
+    }
 }
 
 impl Args {
@@ -103,16 +128,20 @@ impl Args {
     }
 
     /// A refusal that would meet every picture alike is an error.
-    fn send(&self, client: &Client, subject: &str, path: &PathBuf) -> Result<Option<Refused>> {
+    fn send(&self, client: &Client, subject: &str, path: &PathBuf) -> Result<Answer> {
         let refused = |code, detail| {
-            Ok(Some(Refused { file: path.display().to_string(), subject: subject.into(), code, detail }))
+            Ok(Answer::Refused(Refused { file: path.display().to_string(), subject: subject.into(), code, detail }))
         };
         let file = match std::fs::read(path) {
             Ok(file) => file,
             Err(cause) => return refused("unreadable".into(), cause.to_string()),
         };
         let query = [self.look.query(), vec![("subject", subject.into()), ("force", self.force.to_string())]].concat();
-        let Err(error) = client.call("POST", "/v1/enroll", &query, &file) else { return Ok(None) };
+        let error = match client.call("POST", "/v1/enroll", &query, &file) {
+            Ok(reply) if reply["pending"] == true => return Ok(Answer::Pending),
+            Ok(_) => return Ok(Answer::Enrolled),
+            Err(error) => error,
+        };
         match error.downcast()? {
             Refusal { status: 400 | 409 | 413 | 415 | 422, code, detail } => refused(code, detail),
             refusal => Err(refusal.into()),

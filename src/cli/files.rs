@@ -2,11 +2,13 @@
 
 use std::io::Write;
 use std::path::Path;
+
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use engine::model::Model;
 
-use crate::model::Model;
+pub const BUILT_IN: &str = "built-in";
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
@@ -25,8 +27,16 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     replace().map(drop).with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// The built-in model, unless a file is named.
-pub fn model(path: Option<&Path>) -> Result<Arc<Model>> {
-    let Some(path) = path else { return Ok(Model::built_in()) };
-    Ok(Arc::new(Model::from_bytes(&read(path)?).with_context(|| path.display().to_string())?))
+/// The built-in model by its name, or any other by its file.
+pub fn model(name_or_file: &Path) -> Result<Arc<Model>> {
+    if name_or_file == BUILT_IN {
+        return Ok(Model::built_in());
+    }
+    Ok(Arc::new(Model::from_bytes(&read(name_or_file)?).with_context(|| name_or_file.display().to_string())?))
+}
+
+/// UTF-8, or UTF-16 with a byte-order mark.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = read(path)?;
+    Ok(engine::text::decode(&bytes).with_context(|| format!("{} is not UTF-8 or UTF-16 text", path.display()))?.into())
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::client::Connection;
 use super::output::Format;
-use super::serve::Storage;
+use super::storage::Storage;
 use crate::service::{self, Role};
 
 /// Manage the keys of a running service
@@ -82,11 +82,9 @@ pub fn run(Args { action }: Args) -> Result<()> {
     }
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn reset_admin(storage: &Storage) -> Result<()> {
-    let config = storage.config();
-    service::replace_first_key(&config).await?;
-    println!("the new admin key is in {}", config.folder.admin_key().display());
+fn reset_admin(storage: &Storage) -> Result<()> {
+    storage.run(async |config| Ok(service::keys::replace_first_key(&config).await?))?;
+    println!("the new admin key is in {}", storage.folder().admin_key().display());
     Ok(())
 }
 

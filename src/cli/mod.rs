@@ -6,10 +6,13 @@ mod demo;
 mod enroll;
 mod files;
 mod keys;
+mod logging;
+mod models;
 mod output;
 mod project;
 mod recognise;
 mod serve;
+mod storage;
 mod study;
 mod train;
 
@@ -46,6 +49,7 @@ enum Command {
     Identify(recognise::Identify),
     Verify(recognise::Verify),
     Keys(keys::Args),
+    UseModel(models::UseModel),
     Backup(backup::Backup),
     Restore(backup::Restore),
     Train(train::Args),
@@ -85,6 +89,7 @@ fn dispatch(command: Command) -> Result<bool> {
         Command::Demo(args) => demo::run(args)?,
         Command::Identify(args) => recognise::identify(args)?,
         Command::Keys(args) => keys::run(args)?,
+        Command::UseModel(args) => models::use_model(args)?,
         Command::Backup(args) => backup::back_up(args)?,
         Command::Restore(args) => backup::restore(args)?,
         Command::Train(args) => train::run(args)?,

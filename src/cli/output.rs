@@ -6,8 +6,8 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use crate::model::training::Skipped;
-use crate::progress::Progress;
+use engine::model::training::Skipped;
+use engine::progress::Progress;
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct Format {

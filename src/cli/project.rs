@@ -4,11 +4,12 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::files;
+use super::files::BUILT_IN;
+use super::models::NetworkSource;
 use super::output::Format;
-use crate::imaging::{Detail, Picture};
-use crate::model::features::Sitter;
-use crate::model::{Framing, Model};
+use engine::imaging::{Detail, Picture};
+use engine::model::features::FaceInput;
+use engine::model::{Framing, Model};
 
 /// Print the coefficients of each picture's dominant face
 #[derive(clap::Args)]
@@ -16,9 +17,11 @@ use crate::model::{Framing, Model};
 pub struct Args {
     #[arg(required = true)]
     pictures: Vec<PathBuf>,
-    /// A model file, in place of the built-in model
-    #[arg(long)]
-    model: Option<PathBuf>,
+    /// sface, built-in or a model file
+    #[arg(long, default_value = BUILT_IN)]
+    model: PathBuf,
+    #[command(flatten)]
+    source: NetworkSource,
     /// Each picture is one face, however tight
     #[arg(long)]
     cropped: bool,
@@ -33,7 +36,7 @@ struct Projected {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let model = files::model(args.model.as_deref())?;
+    let model = args.source.load(&args.model)?;
     let project = |path: &PathBuf| {
         let file = path.display().to_string();
         Ok(Projected { coefficients: coefficients(&model, path, args.cropped).context(file.clone())?, file })
@@ -45,7 +48,7 @@ pub fn run(args: Args) -> Result<()> {
 fn coefficients(model: &Model, path: &Path, cropped: bool) -> Result<Vec<f32>> {
     let file = std::fs::read(path)?;
     if cropped && model.recipe().resize_only {
-        return Ok(model.embed(Sitter::Whole(Picture::decode(&file, Detail::Full)?.grey())).coefficients);
+        return Ok(model.embed(FaceInput::Whole(Picture::decode(&file, Detail::Full)?.grey())).coefficients);
     }
     let seen = model.observe(&file, Framing { cropped, thorough: true, ..Framing::default() })?;
     Ok(seen.dominant().face().context("no face found")?.embed(model).coefficients)

@@ -1,16 +1,19 @@
-use std::io::IsTerminal;
 use std::net::{TcpListener, ToSocketAddrs};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use axum::http::{HeaderValue, Uri};
 use clap::builder::BoolishValueParser;
-use tracing_subscriber::EnvFilter;
 
+use super::logging;
+use super::models::NetworkSource;
+use super::storage::Storage;
 use crate::http::{self, Tls};
-use crate::service::{Config, Service};
-use crate::store::Folder;
+use crate::service::clock::Clock;
+use crate::service::{self, Config, Error, ModelName, Service};
+use crate::store;
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
 
@@ -24,6 +27,11 @@ pub struct Args {
     /// At least 16 characters [default: made at first start, in admin.key in the data folder]
     #[arg(long, env = "EIGENGATE_ADMIN_KEY", hide_env_values = true)]
     admin_key: Option<String>,
+    /// The model of new collections [default: sface where it can be had, or else built-in]
+    #[arg(long, env = "EIGENGATE_MODEL")]
+    model: Option<ModelName>,
+    #[command(flatten)]
+    network_source: NetworkSource,
     /// Failed verifications in a row that lock a subject; 0 turns it off, for measuring
     #[arg(long, env = "EIGENGATE_LOCKOUT_AFTER", default_value_t = 5)]
     lockout_after: u32,
@@ -48,84 +56,99 @@ pub struct Args {
     /// error, warn, info or debug. Lines are JSON, unless they go to a terminal
     #[arg(long, env = "EIGENGATE_LOG", value_name = "LEVEL", default_value = "info")]
     log: tracing::Level,
+    /// For tests: a file with the milliseconds to add to the time of day, and to the time that has passed
+    #[arg(long, hide = true)]
+    clock_offsets: Option<PathBuf>,
 }
 
-/// Where the data is.
-#[derive(clap::Args)]
-pub struct Storage {
-    /// The folder of the SQLite file and of admin.key
-    #[arg(long, env = "EIGENGATE_DATA", value_name = "DIR", default_value = "data")]
-    data: PathBuf,
-    /// A PostgreSQL URL, in place of SQLite
-    #[arg(long, env = "EIGENGATE_DATABASE_URL", value_name = "URL", hide_env_values = true)]
-    database_url: Option<String>,
+pub fn run(args: Args) -> Result<()> {
+    logging::start(args.log);
+    args.storage.run(async |config| args.serve(config).await)
 }
 
-impl Storage {
-    pub fn config(&self) -> Config {
+impl Args {
+    async fn serve(&self, config: Config) -> Result<()> {
+        raise_limit_of_open_files();
+        service::lower_priority_of_parallel_work();
+        let mut signalled = Box::pin(stop_signal()?);
+        let origins = self.cors_origins.iter().filter(|text| !text.trim().is_empty()).map(|text| origin(text));
+        let origins = origins.collect::<Result<_>>()?;
+        let tls = self.tls().await?;
+        let listener = self.listener(tls.is_some())?;
+        let service = tokio::select! {
+            service = start_once_reachable(self.config(config)) => service?,
+            () = &mut signalled => return Ok(()),
+        };
+        let scheme = if tls.is_some() { "https" } else { "http" };
+        tracing::info!(url = format!("{scheme}://{}/", listener.local_addr()?), "listening");
+        let stopping = service.clone();
+        let stop = async move {
+            signalled.await;
+            tracing::info!("draining");
+            stopping.begin_stopping();
+        };
+        http::serve(listener, tls, http::router(service.clone(), origins), stop).await?;
+        service.stop().await;
+        Ok(())
+    }
+
+    fn config(&self, of_storage: Config) -> Config {
         Config {
-            database_url: self.database_url.clone().filter(|url| !url.is_empty()),
-            ..Config::new(Folder::at(&self.data))
+            admin_key: self.admin_key.clone(),
+            lockout_after: self.lockout_after,
+            audit_retention: Duration::from_hours(24 * u64::from(self.audit_days)),
+            offline_grace: Duration::from_secs(self.offline_seconds.into()),
+            model: self.model,
+            networks: self.network_source.networks(),
+            clock: Arc::new(self.clock_offsets.clone().map_or_else(Clock::system, Clock::shifted_by)),
+            ..of_storage
         }
+    }
+
+    async fn tls(&self) -> Result<Option<Tls>> {
+        let Some((certificate, key)) = self.tls_certificate.clone().zip(self.tls_key.clone()) else { return Ok(None) };
+        Ok(Some(Tls::from_pem_files(certificate, key).await.context("cannot use the TLS certificate and key")?))
+    }
+
+    fn listener(&self, has_tls: bool) -> Result<TcpListener> {
+        let cannot_listen = || format!("cannot listen on {}", self.listen);
+        let addresses: Vec<_> = self.listen.to_socket_addrs().with_context(cannot_listen)?.collect();
+        let is_loopback = addresses.iter().all(|address| address.ip().to_canonical().is_loopback());
+        ensure!(
+            has_tls || self.allow_plain_http || is_loopback,
+            "keys and faces would cross the network in the clear; set --tls-certificate and --tls-key, or --allow-plain-http (EIGENGATE_ALLOW_PLAIN_HTTP=true)"
+        );
+        TcpListener::bind(&addresses[..]).with_context(cannot_listen)
     }
 }
 
-#[tokio::main]
-pub async fn run(args: Args) -> Result<()> {
-    start_logging(args.log);
-    let signalled = stop_signal()?;
-    let origins = args
-        .cors_origins
-        .iter()
-        .filter(|text| !text.trim().is_empty())
-        .map(|text| origin(text))
-        .collect::<Result<_>>()?;
-    let tls = match args.tls_certificate.zip(args.tls_key) {
-        Some((certificate, key)) => {
-            Some(Tls::from_pem_files(certificate, key).await.context("cannot use the TLS certificate and key")?)
+/// After a power cut, PostgreSQL may come up later than this does.
+async fn start_once_reachable(config: Config) -> Result<Arc<Service>> {
+    let mut pause = Duration::from_millis(100);
+    loop {
+        match Service::start(config.clone()).await {
+            Err(Error::Store(store::Error::Unreachable(cause))) if config.database_url.is_some() => {
+                tracing::warn!(cause, "waiting for PostgreSQL");
+            }
+            outcome => return Ok(outcome?),
         }
-        None => None,
-    };
-    let cannot_listen = || format!("cannot listen on {}", args.listen);
-    let addresses: Vec<_> = args.listen.to_socket_addrs().with_context(cannot_listen)?.collect();
-    ensure!(
-        tls.is_some()
-            || args.allow_plain_http
-            || addresses.iter().all(|address| address.ip().to_canonical().is_loopback()),
-        "keys and faces would cross the network in the clear; set --tls-certificate and --tls-key, or --allow-plain-http (EIGENGATE_ALLOW_PLAIN_HTTP=true)"
-    );
-    let listener = TcpListener::bind(&addresses[..]).with_context(cannot_listen)?;
-    let address = listener.local_addr()?;
-    let service = Service::start(Config {
-        admin_key: args.admin_key,
-        lockout_after: args.lockout_after,
-        audit_retention: Duration::from_hours(24 * u64::from(args.audit_days)),
-        offline_grace: Duration::from_secs(args.offline_seconds.into()),
-        ..args.storage.config()
-    })
-    .await?;
-    tracing::info!(url = format!("{}://{address}/", if tls.is_some() { "https" } else { "http" }), "listening");
-    let stopping = service.clone();
-    let stop = async move {
-        signalled.await;
-        tracing::info!("draining");
-        stopping.begin_stopping();
-    };
-    http::serve(listener, tls, http::router(service.clone(), origins), stop).await?;
-    service.stop().await;
-    Ok(())
+        tokio::time::sleep(pause).await;
+        pause = (2 * pause).min(Duration::from_secs(5));
+    }
 }
 
-/// Libraries stay at warnings, since their debug lines may hold queries and addresses.
-fn start_logging(level: tracing::Level) {
-    let filter = EnvFilter::new(format!("{},eigengate={level}", level.min(tracing::Level::WARN)));
-    // A log on a full disk must not stop the service.
-    let logs = tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(std::io::stderr)
-        .with_target(false)
-        .log_internal_errors(false);
-    if std::io::stderr().is_terminal() { logs.init() } else { logs.json().flatten_event(true).init() }
+/// Each connection is an open file, and the usual soft limit of 1024 would let idle ones keep a door waiting.
+fn raise_limit_of_open_files() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        /// macOS refuses more than this, whatever its hard limit says.
+        const OPEN_MAX: u64 = 10_240;
+        let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+        if setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }).is_err() {
+            setrlimit(Resource::Nofile, Rlimit { current: current.max(Some(OPEN_MAX)), maximum }).ok();
+        }
+    }
 }
 
 fn origin(text: &str) -> Result<HeaderValue> {
@@ -145,7 +168,8 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
     /// A limit on file size then fails the write, as a full disk does, and does not kill the process.
     const SIGXFSZ: i32 = 25;
     drop(signal(SignalKind::from_raw(SIGXFSZ))?);
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

@@ -5,17 +5,19 @@ use serde::Serialize;
 
 use super::files;
 use super::output::{Bar, Format, name_skipped, printable};
-use crate::face::{self, Finder};
-use crate::imaging::{Detail, Picture};
-use crate::model::sources::{self, Source};
-use crate::model::training::{self, Portrait, Skipped, labelled};
-use crate::model::{MAX_SIDE, Model, Recipe};
-use crate::subspace::Keep;
+use engine::face::{self, Finder};
+use engine::imaging::{Detail, Picture};
+use engine::model::sources::{self, Source};
+use engine::model::training::{self, Portrait, Skipped, labelled};
+use engine::model::{Input, MAX_SIDE, Model, Recipe};
+use engine::network::{InputRange, Network};
+use engine::subspace::Keep;
 
 /// Learn a model from pictures
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   eigengate train people/ --recipe door --out site.model
+  eigengate train people/ --recipe fisher --network face.onnx --out site.model
   eigengate train scans/ --recipe depth --focal-length 365 --out depth.model
   eigengate train crops/ --recipe textbook --cropped --size 25x25 --components 10 --out classic.model")]
 pub struct Args {
@@ -27,6 +29,12 @@ pub struct Args {
     /// textbook, fisher, door, depth, or a JSON file with a recipe
     #[arg(long, default_value = "door")]
     recipe: String,
+    /// An ONNX face network, whose output takes the place of the recipe's features
+    #[arg(long, value_name = "FILE")]
+    network: Option<PathBuf>,
+    /// The values that the network takes for black and white, such as -1,1
+    #[arg(long, value_name = "BLACK,WHITE", default_value = "0,255", allow_hyphen_values = true, requires = "network", value_parser = parse_range)]
+    network_range: InputRange,
     /// How many coefficients the model gives
     #[arg(long)]
     components: Option<usize>,
@@ -75,10 +83,13 @@ struct Summary {
     pictures: usize,
     skipped: Vec<Skipped>,
     outliers: Vec<Skipped>,
+    /// Why it matches nobody unless a threshold is fixed.
+    warning: Option<String>,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (sources, bar) = (sources::find(&args.pictures)?, Bar::new());
+    let sources = sources::find(&args.pictures)?;
+    let bar = Bar::new();
     let recipe = args.recipe(&sources)?;
     let finder = args.finder(&sources, &bar)?;
     let (mut portraits, skipped) = Portrait::load_all(&sources, &recipe, &finder, args.cropped, &bar);
@@ -97,7 +108,8 @@ pub fn run(args: Args) -> Result<()> {
         trained = training::train(&recipe, &finder, &portraits, &bar)?;
     }
     drop(bar);
-    let (model, counts) = (&trained.model, trained.model.training());
+    let model = &trained.model;
+    let counts = model.training();
     files::write(&args.out, &model.to_bytes())?;
     let summary = Summary {
         id: model.id().into(),
@@ -106,7 +118,11 @@ pub fn run(args: Args) -> Result<()> {
         pictures: counts.pictures,
         skipped,
         outliers,
+        warning: crate::service::models::warning(model),
     };
+    if let Some(warning) = &summary.warning {
+        eprintln!("warning: {warning}");
+    }
     args.format.print(&summary, |Summary { id, components, people, pictures, .. }| {
         vec![format!(
             "{}: model {id}, {components} components from {pictures} pictures of {people} people",
@@ -118,8 +134,16 @@ pub fn run(args: Args) -> Result<()> {
 impl Args {
     fn recipe(&self, sources: &[Source]) -> Result<Recipe> {
         let mut recipe = Recipe::named(&self.recipe).map_or_else(|| read_recipe(Path::new(&self.recipe)), Ok)?;
+        if let Some(path) = &self.network {
+            ensure!(!recipe.takes_scans(), "a network takes photos, and this recipe is for range scans");
+            let network = Network::from_onnx(files::read(path)?, self.network_range)
+                .with_context(|| path.display().to_string())?;
+            recipe = recipe.on_network(network.into());
+        }
         recipe.resize_only = self.cropped && !recipe.needs_landmarks() && !recipe.takes_scans();
-        recipe.focal_length = self.focal_length.or(recipe.focal_length);
+        if let Some(focal_length) = self.focal_length {
+            recipe.input = Input::Scan { focal_length };
+        }
         recipe.robust |= self.robust;
         let first_size = || {
             sources
@@ -155,9 +179,15 @@ impl Args {
 
 fn read_recipe(path: &Path) -> Result<Recipe> {
     ensure!(path.is_file(), "the recipe must be one of {}, or a JSON file", Recipe::NAMES.join(", "));
-    let bytes = files::read(path)?;
-    let text = crate::text::decode(&bytes).context("the recipe is not UTF-8 or UTF-16 text")?;
-    serde_json::from_str(&text).with_context(|| path.display().to_string())
+    serde_json::from_str(&files::read_text(path)?).with_context(|| path.display().to_string())
+}
+
+fn parse_range(text: &str) -> Result<InputRange, &'static str> {
+    let range = || {
+        let (black, white) = text.split_once(',')?;
+        Some(InputRange { black: black.trim().parse().ok()?, white: white.trim().parse().ok()? })
+    };
+    range().ok_or("give two numbers, such as 0,1")
 }
 
 pub fn parse_size(text: &str) -> Result<(usize, usize), &'static str> {

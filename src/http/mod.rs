@@ -9,6 +9,7 @@ mod problem;
 mod request;
 mod routes;
 mod server;
+mod wire;
 
 use std::sync::Arc;
 
@@ -17,7 +18,6 @@ use axum::http::{HeaderValue, Method, StatusCode, header};
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
-pub use openapi::openapi_yaml;
 pub use server::{Tls, serve};
 
 use crate::service::{Error, Service};
@@ -26,12 +26,11 @@ use problem::Problem;
 #[derive(Clone)]
 struct App {
     service: Arc<Service>,
-    budget: request::Budget,
 }
 
 /// Pages from `origins` may call it from a browser.
 pub fn router(service: Arc<Service>, origins: Vec<HeaderValue>) -> Router {
-    let app = App { service, budget: request::Budget::new() };
+    let app = App { service };
     let no_route =
         || async { Problem::new(StatusCode::NOT_FOUND, "not_found", "there is no such route; /docs lists them") };
     let no_method = || async {
@@ -60,6 +59,6 @@ fn cors(origins: Vec<HeaderValue>) -> CorsLayer {
         .allow_origin(AllowOrigin::list(origins))
         .allow_methods([Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE])
         .allow_headers(AllowHeaders::mirror_request())
-        .expose_headers([header::RETRY_AFTER, envelope::REQUEST_ID])
+        .expose_headers([header::ETAG, header::RETRY_AFTER, envelope::REQUEST_ID])
         .max_age(std::time::Duration::from_mins(10))
 }

@@ -13,6 +13,7 @@ use utoipa::{OpenApi, ToSchema};
 use utoipa_swagger_ui::Config;
 
 use super::request::Path;
+use super::wire::File;
 use super::{App, Problem, routes};
 
 /// Routes under these tags share one request body.
@@ -32,10 +33,6 @@ const PAGE: &str = r#"<!doctype html><html lang="en"><meta charset="utf-8"><titl
     components(schemas(Problem, File, PictureForm, PictureJson))
 )]
 struct Api;
-
-#[derive(ToSchema)]
-#[schema(value_type = String, format = Binary)]
-pub struct File(#[expect(dead_code, reason = "it only describes")] Vec<u8>);
 
 #[derive(ToSchema)]
 #[expect(dead_code, reason = "it only describes")]
@@ -58,7 +55,7 @@ struct PictureJson {
     doubt: Option<f32>,
 }
 
-pub fn openapi_yaml() -> &'static str {
+fn openapi_yaml() -> &'static str {
     static YAML: LazyLock<String> = LazyLock::new(|| describe().to_yaml().expect("a test writes it"));
     &YAML
 }

@@ -5,10 +5,10 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::routes::wire::FaceBox;
-use crate::imaging::DecodeError;
-use crate::service::Error;
+use super::wire::FaceBox;
+use crate::service::{Error, Resource};
 use crate::store;
+use engine::imaging::DecodeError;
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
@@ -32,6 +32,9 @@ pub struct Problem {
     subject: Option<Box<str>>,
     #[serde(skip)]
     retry_after: Option<u32>,
+    /// For `not_found`.
+    #[serde(skip)]
+    pub missing: Option<Resource>,
 }
 
 impl Problem {
@@ -46,6 +49,7 @@ impl Problem {
             boxes: None,
             subject: None,
             retry_after: None,
+            missing: None,
         }
     }
 
@@ -77,7 +81,8 @@ impl From<Error> for Problem {
             }
             Error::SeveralFaces(boxes) => problem.boxes = Some(boxes.into_iter().map(FaceBox::from).collect()),
             Error::DuplicateFace(subject) => problem.subject = subject.map(Into::into),
-            Error::Locked(seconds) => problem.retry_after = Some(seconds as u32),
+            Error::NotFound(resource) => problem.missing = Some(resource),
+            Error::Locked(seconds) | Error::TooManyRefusals(seconds) => problem.retry_after = Some(seconds as u32),
             Error::RateLimited | Error::Overloaded | Error::Offline => problem.retry_after = Some(1),
             Error::Store(store::Error::Unreachable(_)) => problem = Error::Offline.into(),
             _ if problem.status == 500 => {
@@ -105,7 +110,7 @@ fn status(error: &Error) -> StatusCode {
         E::Unauthorised => StatusCode::UNAUTHORIZED,
         E::Forbidden(_) => StatusCode::FORBIDDEN,
         E::NotFound(_) => StatusCode::NOT_FOUND,
-        E::Picture(Picture::TooManyBytes | Picture::TooManyPixels) => StatusCode::PAYLOAD_TOO_LARGE,
+        E::Picture(Picture::TooManyBytes | Picture::TooManyPixels | Picture::TooThin) => StatusCode::PAYLOAD_TOO_LARGE,
         E::Picture(Picture::Unsupported(_)) => StatusCode::UNSUPPORTED_MEDIA_TYPE,
         E::Picture(Picture::WrongKind(_))
         | E::ModelFile(_)
@@ -121,8 +126,12 @@ fn status(error: &Error) -> StatusCode {
         | E::StaleThreshold
         | E::InUse(_) => StatusCode::CONFLICT,
         E::InPicture(_, cause) => status(cause),
-        E::Locked(_) | E::RateLimited => StatusCode::TOO_MANY_REQUESTS,
-        E::Overloaded | E::Offline | E::Store(store::Error::Unreachable(_)) => StatusCode::SERVICE_UNAVAILABLE,
+        E::Changed => StatusCode::PRECONDITION_FAILED,
+        E::NoNetwork(_) => StatusCode::FAILED_DEPENDENCY,
+        E::Locked(_) | E::RateLimited | E::TooManyRefusals(_) => StatusCode::TOO_MANY_REQUESTS,
+        E::Overloaded | E::Offline | E::Damaged | E::Store(store::Error::Unreachable(_)) => {
+            StatusCode::SERVICE_UNAVAILABLE
+        }
         E::Store(store::Error::Full) => StatusCode::INSUFFICIENT_STORAGE,
         E::Store(_) | E::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
     }

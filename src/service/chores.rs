@@ -1,47 +1,53 @@
 //! What the service does unasked.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use tokio::sync::Notify;
-use tokio::time::sleep;
+use tokio::sync::{Notify, watch};
+use tokio::time::{sleep, timeout};
 
-use super::delivery::Couriers;
-use super::{Error, Result, Service, lockout, now};
-use crate::store::{events, keys, lockouts, subjects};
+use super::Service;
+use super::error::{Error, Result, report};
 
 const TICK: Duration = Duration::from_millis(250);
 /// Also how a change made on the host reaches a running service.
 const POLL: Duration = Duration::from_millis(150);
 const TIDY: Duration = Duration::from_secs(30);
 const BACKUP_LIFE: Duration = Duration::from_hours(24 * 7);
+/// A connection that only listens cannot tell that it is lost, so it is made again this often.
+const LISTENER_LIFE: Duration = Duration::from_mins(5);
+/// Well within the time after which the database gives the lead to another replica.
+const LEADER_PATIENCE: Duration = Duration::from_secs(4);
 
 pub fn start(service: &Arc<Service>) {
-    // A process may have been killed between an erasure and its scrub.
-    service.writer.needs_scrub.store(true, Ordering::SeqCst);
     let wake = Arc::new(Notify::new());
+    let (leadership, is_leader) = watch::channel(!service.database.store().is_shared());
     spawn(service, listen(service.clone(), wake.clone()));
     spawn(service, follow(service.clone(), wake));
     spawn(service, flush(service.clone()));
+    spawn(service, save(service.clone()));
     spawn(service, scrub(service.clone()));
-    spawn(service, tidy(service.clone()));
-    spawn(service, lead(service.clone()));
+    spawn(service, tidy_often(service.clone()));
+    spawn(service, seek_lead(service.clone(), leadership));
+    spawn(service, service.delivery.clone().run(is_leader.clone()));
+    spawn(service, train(service.clone(), is_leader.clone()));
+    spawn(service, erase(service.clone(), is_leader));
 }
 
-/// Logs a failure that nobody is waiting to hear of.
-pub fn report<T>(doing: &str, outcome: Result<T>) {
-    if let Err(cause) = outcome {
-        tracing::warn!(%cause, "{doing} failed");
-    }
+/// Stores all that is only in memory.
+pub async fn save_everything(service: &Service) -> Result<()> {
+    service.database.flush_events().await?;
+    service.lockouts.save().await?;
+    service.delivery.save_progress().await?;
+    service.keys.tidy().await
 }
 
-fn spawn(service: &Arc<Service>, chore: impl Future<Output = ()> + Send + 'static) {
-    let service = service.clone();
+fn spawn(service: &Service, chore: impl Future<Output = ()> + Send + 'static) {
+    let mut stopping = service.stopping.subscribe();
     tokio::spawn(async move {
         tokio::select! {
             () = chore => {}
-            () = service.stopped() => {}
+            _ = stopping.wait_for(|&is_stopping| is_stopping) => {}
         }
     });
 }
@@ -56,87 +62,98 @@ async fn pace<T>(doing: &str, outcome: Result<T>) {
 
 async fn listen(service: Arc<Service>, wake: Arc<Notify>) {
     loop {
-        pace("listening for changes", service.store.listen(|| wake.notify_one()).await.map_err(Error::from)).await;
+        if let Ok(outcome) = timeout(LISTENER_LIFE, service.database.store().listen(|| wake.notify_one())).await {
+            pace("listening for changes", outcome.map_err(Error::from)).await;
+        }
     }
 }
 
 async fn follow(service: Arc<Service>, wake: Arc<Notify>) {
     loop {
-        tokio::time::timeout(POLL, wake.notified()).await.ok();
-        pace("following changes", service.follow(None).await).await;
+        timeout(POLL, wake.notified()).await.ok();
+        pace("following changes", service.database.follow().await).await;
     }
 }
 
 async fn flush(service: Arc<Service>) {
     loop {
-        tokio::time::timeout(TICK, service.recorder.urgent.notified()).await.ok();
-        pace("writing the audit trail", service.flush_audit().await).await;
+        timeout(TICK, service.events.write_is_urgent()).await.ok();
+        pace("writing the audit trail", service.database.flush_events().await).await;
+    }
+}
+
+async fn save(service: Arc<Service>) {
+    loop {
+        sleep(TICK).await;
+        pace("storing lockouts", service.lockouts.save().await).await;
+        pace("storing what was delivered", service.delivery.save_progress().await).await;
     }
 }
 
 async fn scrub(service: Arc<Service>) {
     loop {
         sleep(TICK).await;
-        pace("clearing erased data", service.scrub_if_needed().await).await;
+        pace("clearing erased data", service.database.scrub_if_needed().await).await;
     }
 }
 
-async fn tidy(service: Arc<Service>) {
-    loop {
-        sleep(Duration::from_secs(1)).await;
-        report("tidying", service.tidy().await);
-        sleep(TIDY).await;
-    }
-}
-
-/// Of several replicas, one at a time purges, delivers and trains.
-async fn lead(service: Arc<Service>) {
-    let (mut couriers, mut trainer) = (Couriers::default(), None);
+async fn tidy_often(service: Arc<Service>) {
+    let clock = &service.config.clock;
+    let mut last = None;
     loop {
         sleep(TICK).await;
-        if !service.store.is_leader().await {
-            (couriers, trainer) = (Couriers::default(), None);
-            continue;
+        if last.is_none_or(|last| clock.elapsed(last) >= TIDY) {
+            last = Some(clock.moment());
+            report("tidying", tidy(&service).await);
         }
-        let outcomes = [
-            couriers.muster(&service).await,
-            service.attend_training(&mut trainer).await,
-            service.purge_expired().await,
-        ];
-        pace("a chore", outcomes.into_iter().collect::<Result<()>>()).await;
     }
 }
 
-impl Service {
-    /// Stores when keys were last used, and forgets what has run out.
-    pub(super) async fn tidy(self: &Arc<Self>) -> Result<()> {
-        let quiet_since = now() - lockout::MEMORY_MS;
-        self.memory.lockouts.lock().retain(|_, state| state.last_failure >= quiet_since);
-        self.config.folder.expire_backups(BACKUP_LIFE)?;
-        loop {
-            let mut write = self.write().await?;
-            for key in self.memory.keys.load_full().values() {
-                keys::mark_used(&mut write.db, &key.id, key.last_used().unwrap_or(0)).await?;
-            }
-            keys::expire_tokens(&mut write.db, now()).await?;
-            lockouts::forget_before(&mut write.db, quiet_since).await?;
-            let has_more =
-                events::expire(&mut write.db, now() - self.config.audit_retention.as_millis() as i64).await?;
-            write.commit().await?;
-            if !has_more {
-                return Ok(());
-            }
+/// Forgets what has run out.
+async fn tidy(service: &Service) -> Result<()> {
+    let folder = &service.config.folder;
+    let now = SystemTime::UNIX_EPOCH + Duration::from_millis(service.config.clock.settled_now().max(0) as u64);
+    folder.remove_automatic_backups(now.checked_sub(BACKUP_LIFE))?;
+    folder.remove_abandoned_scratch()?;
+    service.keys.tidy().await?;
+    service.lockouts.forget_quiet().await?;
+    service.audit.expire().await?;
+    if !service.database.store().is_shared() {
+        folder.keep_reserve();
+    }
+    Ok(())
+}
+
+/// Of several replicas, one at a time trains, erases, and delivers all but door events.
+async fn seek_lead(service: Arc<Service>, leadership: watch::Sender<bool>) {
+    loop {
+        let is_leader = timeout(LEADER_PATIENCE, service.database.store().is_leader()).await.unwrap_or(false);
+        if is_leader != *leadership.borrow() {
+            leadership.send_replace(is_leader);
+        }
+        sleep(TICK).await;
+    }
+}
+
+async fn train(service: Arc<Service>, is_leader: watch::Receiver<bool>) {
+    let mut running = None;
+    loop {
+        sleep(TICK).await;
+        if *is_leader.borrow() {
+            pace("attending to training", service.training.attend(&mut running).await).await;
+        } else {
+            running = None;
         }
     }
+}
 
-    async fn purge_expired(self: &Arc<Self>) -> Result<()> {
-        if subjects::expired(&mut *self.store.read().await?, now()).await?.is_empty() {
-            return Ok(());
+async fn erase(service: Arc<Service>, is_leader: watch::Receiver<bool>) {
+    loop {
+        sleep(TICK).await;
+        if *is_leader.borrow() {
+            pace("erasing expired subjects", service.subjects.erase_expired().await).await;
+            pace("erasing a collection", service.collections.finish_deletions().await).await;
+            pace("settling a change of model", service.collections.settle_vectors().await).await;
         }
-        let mut write = self.write().await?;
-        for row in subjects::expired(&mut write.db, now()).await? {
-            write.erase_subject(None, &row.collection, super::SubjectId::stored(&row.id)?).await?;
-        }
-        write.commit().await
     }
 }

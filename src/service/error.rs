@@ -1,9 +1,35 @@
-use crate::face::{Bounds, Flaw};
-use crate::imaging::DecodeError;
-use crate::model::FileError;
 use crate::store;
+use engine::face::{Bounds, Flaw};
+use engine::imaging::DecodeError;
+use engine::model::FileError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A subject holds at most this many samples.
+pub const MAX_SAMPLES: usize = 64;
+
+/// What a request may name that does not exist.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Resource {
+    #[error("collection")]
+    Collection,
+    #[error("subject")]
+    Subject,
+    #[error("sample")]
+    Sample,
+    #[error("crop")]
+    Crop,
+    #[error("key")]
+    Key,
+    #[error("model")]
+    Model,
+    #[error("component")]
+    Component,
+    #[error("training job")]
+    Job,
+    #[error("webhook")]
+    Webhook,
+}
 
 /// Each message says what to do.
 #[derive(Debug, thiserror::Error)]
@@ -15,7 +41,7 @@ pub enum Error {
     #[error("this key may not {0}")]
     Forbidden(&'static str),
     #[error("there is no such {0}")]
-    NotFound(&'static str),
+    NotFound(Resource),
 
     #[error(transparent)]
     Picture(#[from] DecodeError),
@@ -34,7 +60,7 @@ pub enum Error {
     /// With the other subject's name, if the caller may know it.
     #[error("this face already matches another subject; if it is a different person, an admin can pass force=true")]
     DuplicateFace(Option<String>),
-    #[error("a subject holds at most {} samples; delete one first", super::MAX_SAMPLES)]
+    #[error("a subject holds at most {} samples; delete one first", MAX_SAMPLES)]
     TooManySamples,
     /// Of one picture among several, counted from 0.
     #[error("picture {}: {}", .0 + 1, .1)]
@@ -50,16 +76,24 @@ pub enum Error {
     StaleThreshold,
     #[error("{0}")]
     InUse(&'static str),
+    #[error("it has changed or gone since it was read; load it again, and make the change once more")]
+    Changed,
+    #[error("SFace cannot be had: {0}")]
+    NoNetwork(String),
 
     /// With the seconds to wait.
     #[error("the subject is locked after failed verifications; try again in {0} s")]
     Locked(u64),
     #[error("this key is over its rate limit; slow down")]
     RateLimited,
+    #[error("this key has had too many enrolments refused; try again in {0} s")]
+    TooManyRefusals(u64),
     #[error("the service is busy; try again shortly")]
     Overloaded,
     #[error("the database cannot be reached; try again shortly")]
     Offline,
+    #[error("the database is damaged, so nothing can be stored; restore a backup")]
+    Damaged,
     #[error(transparent)]
     Store(#[from] store::Error),
     #[error("{0}")]
@@ -86,7 +120,9 @@ impl Error {
             Self::Picture(DecodeError::NotAPicture) => "not_a_picture",
             Self::Picture(DecodeError::Unsupported(_)) => "unsupported_format",
             Self::Picture(DecodeError::Damaged(_)) => "damaged_picture",
-            Self::Picture(DecodeError::TooManyBytes | DecodeError::TooManyPixels) => "picture_too_large",
+            Self::Picture(DecodeError::TooManyBytes | DecodeError::TooManyPixels | DecodeError::TooThin) => {
+                "picture_too_large"
+            }
             Self::Picture(DecodeError::WrongKind(_)) => "wrong_kind_of_picture",
             Self::ModelFile(_) => "bad_model",
             Self::BadVector(_) => "bad_coefficients",
@@ -102,16 +138,18 @@ impl Error {
             Self::StaleThreshold => "stale_threshold",
             Self::InUse(_) => "in_use",
             Self::Locked(_) => "locked",
-            Self::RateLimited => "rate_limited",
+            Self::Changed => "precondition_failed",
+            Self::NoNetwork(_) => "model_unavailable",
+            Self::RateLimited | Self::TooManyRefusals(_) => "rate_limited",
             Self::Overloaded => "overloaded",
-            Self::Offline | Self::Store(store::Error::Unreachable(_)) => "database_unavailable",
+            Self::Offline | Self::Damaged | Self::Store(store::Error::Unreachable(_)) => "database_unavailable",
             Self::Store(store::Error::Full) => "disk_full",
             Self::Store(_) | Self::Internal(_) => "internal_error",
         }
     }
 
     /// Says which picture, when there are several.
-    pub(super) fn in_picture(self, index: usize, count: usize) -> Self {
+    pub fn in_picture(self, index: usize, count: usize) -> Self {
         if count > 1 { Self::InPicture(index, Box::new(self)) } else { self }
     }
 }
@@ -119,5 +157,12 @@ impl Error {
 impl From<tokio::task::JoinError> for Error {
     fn from(_: tokio::task::JoinError) -> Self {
         Self::Internal("a task panicked".into())
+    }
+}
+
+/// Logs a failure that nobody is waiting to hear of.
+pub fn report<T>(doing: &str, outcome: Result<T>) {
+    if let Err(cause) = outcome {
+        tracing::warn!(%cause, "{doing} failed");
     }
 }

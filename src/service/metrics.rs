@@ -6,7 +6,9 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::metrics::{counter::Counter, family::Family, gauge::Gauge};
 use prometheus_client::registry::Registry;
 
-use super::Service;
+use super::events::Action;
+use super::memory::Registry as Collections;
+use super::reason::Reason;
 
 type Labels<const N: usize> = [(&'static str, String); N];
 type Timings = Family<Labels<1>, Histogram, fn() -> Histogram>;
@@ -20,11 +22,11 @@ pub struct Metrics {
     subjects: Family<Labels<1>, Gauge>,
     samples: Family<Labels<1>, Gauge>,
     deliveries: Family<Labels<1>, Counter>,
-    lost_events: Counter,
 }
 
 impl Metrics {
-    pub(super) fn new() -> Self {
+    /// `lost_events` counts the audit rows that found no room.
+    pub fn new(lost_events: Counter) -> Self {
         fn add<M: prometheus_client::registry::Metric + Clone>(
             registry: &mut Registry,
             name: &str,
@@ -36,6 +38,7 @@ impl Metrics {
         }
         let timings = || Timings::new_with_constructor(|| Histogram::new(exponential_buckets(0.000_05, 2.0, 18)));
         let mut all = Registry::with_prefix("eigengate");
+        all.register("audit_rows_lost", "Decisions that could not be recorded", lost_events);
         Self {
             requests: add(&mut all, "requests", "Requests by route and status", Family::default()),
             request_seconds: add(&mut all, "request_seconds", "Time to answer, by route", timings()),
@@ -49,7 +52,6 @@ impl Metrics {
                 "Attempts to deliver an event, by result",
                 Family::default(),
             ),
-            lost_events: add(&mut all, "audit_rows_lost", "Decisions that could not be recorded", Counter::default()),
             registry: all,
         }
     }
@@ -59,35 +61,31 @@ impl Metrics {
         self.request_seconds.get_or_create(&[("route", route.into())]).observe(began.elapsed().as_secs_f64());
     }
 
-    pub(super) fn time<T>(&self, stage: &str, work: impl FnOnce() -> T) -> T {
-        let (began, outcome) = (Instant::now(), work());
+    pub fn time<T>(&self, stage: &str, work: impl FnOnce() -> T) -> T {
+        let began = Instant::now();
+        let outcome = work();
         self.stage_seconds.get_or_create(&[("stage", stage.into())]).observe(began.elapsed().as_secs_f64());
         outcome
     }
 
-    pub(super) fn count_decision(&self, action: &str, reason: &str) {
-        self.decisions.get_or_create(&[("action", action.into()), ("reason", reason.into())]).inc();
+    pub fn count_decision(&self, action: Action, reason: Reason) {
+        self.decisions.get_or_create(&[("action", action.as_str().into()), ("reason", reason.as_str().into())]).inc();
     }
 
-    pub(super) fn count_delivery(&self, was_taken: bool) {
+    pub fn count_delivery(&self, was_taken: bool) {
         self.deliveries.get_or_create(&[("result", if was_taken { "taken" } else { "failed" }.into())]).inc();
     }
 
-    pub(super) fn count_lost_event(&self) {
-        self.lost_events.inc();
-    }
-}
-
-impl Service {
     /// In the OpenMetrics text format.
-    pub fn metrics_text(&self) -> String {
-        let Metrics { registry, subjects, samples, .. } = &self.metrics;
+    pub fn text(&self, collections: &Collections) -> String {
+        let Self { registry, subjects, samples, .. } = self;
         subjects.clear();
         samples.clear();
-        for (name, collection) in self.memory.collections.read().iter() {
-            let (labels, people) = ([("collection", name.clone())], collection.people.read());
+        for collection in collections.all() {
+            let labels = [("collection", collection.name.clone())];
+            let people = collection.people();
             subjects.get_or_create(&labels).set(people.count() as i64);
-            samples.get_or_create(&labels).set(people.gallery.sample_count() as i64);
+            samples.get_or_create(&labels).set(people.gallery().sample_count() as i64);
         }
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, registry).expect("a string takes any text");

@@ -1,98 +1,92 @@
 //! Enroll, identify, verify, retrain and erase: the only place that joins the store to the mathematics.
 //!
-//! The database is the truth. A write commits there, with entries in the change log, and memory
-//! then follows that log, exactly as it does for a write on another replica.
+//! [`Service`] only builds its parts and hands each what it needs. Imports point down this list:
+//!
+//! - what callers ask for: `training`, `enrolment`, `collections`, `recognition`, `subjects`, `models`,
+//!   `delivery`, `audit`, `keys`, `lockouts` and `doors`;
+//! - `database`, which keeps memory and the store in step, and `work`, which shares out the processor;
+//! - the state in `memory` and `events`;
+//! - `clock`, `names`, `error` and the other single files.
 
-mod access;
-mod audit;
-mod caller;
+pub mod audit;
 mod chores;
-mod collection_model;
-mod collections;
-mod delivery;
-mod door;
+pub mod clock;
+pub mod collections;
+mod config;
+mod database;
+pub mod delivery;
+mod doors;
 mod encoding;
-mod enrol;
+pub mod enrolment;
 mod error;
-mod follow;
-mod keys;
-mod lockout;
+mod events;
+pub mod keys;
+mod lockouts;
 mod memory;
 mod metrics;
-mod models;
+pub mod models;
 mod names;
-mod probe;
-mod recognise;
-mod retrain;
-mod samples;
-mod study;
-mod subjects;
-mod trainer;
-mod validation;
-mod webhooks;
-mod workers;
-mod write;
+mod reason;
+pub mod recognition;
+pub mod subjects;
+pub mod training;
+mod work;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::watch;
 
-pub use access::Access;
-pub use audit::{Event, EventKind};
-pub use caller::{Caller, Key, Role, Terms};
-pub use collections::{CollectionReport, CollectionSummary, SettingsChange};
-pub use enrol::{Enrolled, Enrolment};
-pub use error::{Error, Result};
-pub use keys::{MIN_KEY_LENGTH, replace_first_key};
-pub use memory::Settings;
-pub use metrics::Metrics;
-pub use models::{ModelFacts, ModelSummary};
-pub use names::{Name, SubjectId};
-pub use probe::{Probe, Vector};
-pub use recognise::{Decision, Reason};
-pub use retrain::{Adopt, Job, JobState, Validation};
-pub use samples::{MAX_SAMPLES, Sample};
-pub use study::{Detection, Projection};
-pub use subjects::{Subject, SubjectChange, SubjectExport};
-pub use webhooks::{Webhook, WebhookTerms};
+pub use config::{Config, ModelName, Networks};
+pub use error::{Error, Resource, Result};
+pub use events::EventKind;
+pub use memory::{Caller, Key, Role, Terms, Webhook};
+pub use names::Name;
+pub use reason::Reason;
+pub use work::{Lease, lower_priority_of_parallel_work};
 
-use crate::store::{Folder, Location, Store};
+use crate::store;
+use audit::{Audit, Feed};
+use collections::Collections;
+use database::Database;
+use delivery::{Delivery, Webhooks};
+use doors::Doors;
+use enrolment::{Enrolments, Refusals};
+use events::EventLog;
+use keys::Keys;
+use lockouts::Lockouts;
+use memory::{Keyring, LockoutTable, Memory, Registry};
+use metrics::Metrics;
+use models::Models;
+use recognition::{Pictures, Recognition};
+use subjects::Subjects;
+use training::Training;
+use work::{Budget, Workers};
 
-#[derive(Clone)]
-pub struct Config {
-    pub folder: Folder,
-    /// PostgreSQL, in place of SQLite in the folder.
-    pub database_url: Option<String>,
-    pub admin_key: Option<String>,
-    /// Failed verifications in a row; 0 turns lockout off.
-    pub lockout_after: u32,
-    pub audit_retention: Duration,
-    /// How long doors keep working from memory while the database cannot be reached.
-    pub offline_grace: Duration,
-}
-
-impl Config {
-    pub fn new(folder: Folder) -> Self {
-        let (audit_retention, offline_grace) = (Duration::from_hours(24 * 30), Duration::from_secs(60));
-        Self { folder, database_url: None, admin_key: None, lockout_after: 5, audit_retention, offline_grace }
-    }
-
-    pub fn location(&self) -> Location {
-        self.database_url.clone().map_or_else(|| Location::Sqlite(self.folder.clone()), Location::Postgres)
-    }
-}
+/// More ids than a process that was killed can have published and not stored.
+const IDS_SKIPPED_AT_START: i64 = 1_000_000;
+/// A start this long after the latest event may be a clock that is wrong.
+const ORDINARY_DOWNTIME: Duration = Duration::from_hours(24);
 
 pub struct Service {
-    config: Config,
-    store: Store,
-    memory: memory::Memory,
-    follower: follow::Follower,
-    writer: write::Writer,
-    workers: workers::Workers,
-    recorder: audit::Recorder,
-    visits: door::Visits,
-    metrics: Metrics,
+    pub keys: Keys,
+    pub recognition: Arc<Recognition>,
+    pub pictures: Pictures,
+    pub enrolments: Enrolments,
+    pub subjects: Subjects,
+    pub lockouts: Arc<Lockouts>,
+    pub collections: Arc<Collections>,
+    pub models: Arc<Models>,
+    pub training: Arc<Training>,
+    pub audit: Arc<Audit>,
+    pub webhooks: Webhooks,
+    pub metrics: Arc<Metrics>,
+    pub budget: Budget,
+    pub config: Config,
+    database: Arc<Database>,
+    registry: Arc<Registry>,
+    events: Arc<EventLog>,
+    delivery: Arc<Delivery>,
     stopping: watch::Sender<bool>,
     folder_lock: parking_lot::Mutex<Option<std::fs::File>>,
 }
@@ -100,33 +94,34 @@ pub struct Service {
 impl Service {
     /// Opens the database, loads every gallery, and starts the chores.
     pub async fn start(config: Config) -> Result<Arc<Self>> {
-        if config.admin_key.as_deref().is_some_and(|key| !keys::is_acceptable(key)) {
-            return Err(Error::invalid(format!(
-                "the admin key must be at least {MIN_KEY_LENGTH} characters of printable ASCII"
-            )));
-        }
+        config.admin_key.as_deref().map(keys::check_supplied).transpose()?;
         let folder_lock = config.database_url.is_none().then(|| config.folder.lock()).transpose()?;
-        let service = Arc::new(Self {
-            store: Store::open(config.location(), &config.folder).await?,
-            memory: Default::default(),
-            follower: Default::default(),
-            writer: Default::default(),
-            workers: workers::Workers::new(),
-            recorder: Default::default(),
-            visits: Default::default(),
-            metrics: Metrics::new(),
-            stopping: watch::Sender::new(false),
-            folder_lock: folder_lock.into(),
-            config,
-        });
-        // Before the write, which would hold up every other replica for as long as this takes.
-        service.follow(None).await?;
-        let mut write = service.write().await?;
-        service.ensure_default_collection(&mut write).await?;
-        service.ensure_first_key(&mut write).await?;
-        write.commit().await?;
+        let clock = &config.clock;
+        let memory = Memory {
+            keys: Arc::new(Keyring::new(clock.clone())),
+            collections: Arc::default(),
+            lockouts: Arc::new(LockoutTable::new(config.lockout_after, clock.clone())),
+            webhooks: Arc::default(),
+        };
+        let events = Arc::new(EventLog::new(clock.clone()));
+        let database = Arc::new(Database::open(&config, memory.clone(), events.clone()).await?);
+        let service = Arc::new(Self::assemble(config, database, memory, events));
+        *service.folder_lock.lock() = folder_lock;
+        service.resume_events().await?;
+        service.collections.ensure_default().await?;
+        service.keys.ensure_first_key(&service.config).await?;
         chores::start(&service);
         Ok(service)
+    }
+
+    /// Whether doors can rely on this process.
+    pub fn check_ready(&self) -> Result<()> {
+        self.database.check_ready()
+    }
+
+    /// In the OpenMetrics text format.
+    pub fn metrics_text(&self) -> String {
+        self.metrics.text(&self.registry)
     }
 
     /// Ends event streams and chores. Requests are still answered.
@@ -135,32 +130,145 @@ impl Service {
     }
 
     /// Writes what is still in memory, and lets go of the database.
-    pub async fn stop(self: &Arc<Self>) {
+    pub async fn stop(&self) {
         self.begin_stopping();
         let finish = async {
-            chores::report("writing the last of the audit trail", self.tidy().await);
-            chores::report("clearing erased data", self.store.scrub().await.map_err(Error::from));
-            self.store.close().await;
+            error::report("writing the last of the audit trail", chores::save_everything(self).await);
+            error::report("clearing erased data", self.database.store().scrub().await.map_err(Error::from));
+            self.database.store().close().await;
         };
         tokio::time::timeout(Duration::from_secs(10), finish).await.ok();
         self.folder_lock.lock().take();
     }
 
-    pub fn metrics(&self) -> &Metrics {
-        &self.metrics
+    /// Goes on from the trail that the last process left.
+    async fn resume_events(&self) -> Result<()> {
+        let clock = &self.config.clock;
+        let latest = store::events::latest(&mut self.database.read().await?).await?;
+        let Some(latest) = latest else { return Ok(()) };
+        clock.doubt_beyond(latest.time + clock::millis(ORDINARY_DOWNTIME));
+        let skip_ids = async {
+            let mut write = self.database.write().await?;
+            write.skip_event_ids(IDS_SKIPPED_AT_START);
+            write.commit().await
+        };
+        match skip_ids.await {
+            // Doors must open all the same. The time in microseconds is beyond any id so far, and grows.
+            Err(Error::Store(store::Error::Full)) => self.events.skip_to(1000 * clock.now()),
+            outcome => outcome?,
+        }
+        Ok(())
     }
 
-    async fn stopped(&self) {
-        self.stopping.subscribe().wait_for(|&stopping| stopping).await.ok();
+    fn assemble(config: Config, database: Arc<Database>, memory: Memory, events: Arc<EventLog>) -> Self {
+        let clock = config.clock.clone();
+        let keyring = memory.keys;
+        let registry = memory.collections;
+        let workers = Arc::new(Workers::new());
+        let metrics = Arc::new(Metrics::new(events.lost()));
+        let stopping = watch::Sender::new(false);
+        let lockouts = Arc::new(Lockouts {
+            database: database.clone(),
+            table: memory.lockouts.clone(),
+            clock: clock.clone(),
+            saving: Default::default(),
+        });
+        let models = Arc::new(Models {
+            database: database.clone(),
+            collections: registry.clone(),
+            workers: workers.clone(),
+            networks: config.networks.clone(),
+            preferred: config.model,
+            fetching: Default::default(),
+        });
+        let collections = Arc::new(Collections {
+            database: database.clone(),
+            registry: registry.clone(),
+            models: models.clone(),
+            workers: workers.clone(),
+        });
+        let feed = Arc::new(Feed {
+            database: database.clone(),
+            events: events.clone(),
+            keyring: keyring.clone(),
+            collections: registry.clone(),
+            clock: clock.clone(),
+            stopping: stopping.subscribe(),
+        });
+        Self {
+            keys: Keys {
+                database: database.clone(),
+                keyring: keyring.clone(),
+                collections: registry.clone(),
+                clock: clock.clone(),
+            },
+            recognition: Arc::new(Recognition {
+                collections: registry.clone(),
+                keyring: keyring.clone(),
+                lockouts: lockouts.clone(),
+                doors: Doors::new(events.clone(), clock.clone()),
+                events: events.clone(),
+                workers: workers.clone(),
+                metrics: metrics.clone(),
+                clock: clock.clone(),
+            }),
+            pictures: Pictures {
+                collections: registry.clone(),
+                events: events.clone(),
+                workers: workers.clone(),
+                metrics: metrics.clone(),
+            },
+            enrolments: Enrolments {
+                database: database.clone(),
+                collections: registry.clone(),
+                keyring: keyring.clone(),
+                events: events.clone(),
+                workers,
+                metrics: metrics.clone(),
+                refusals: Refusals::new(clock.clone()),
+            },
+            subjects: Subjects {
+                database: database.clone(),
+                collections: registry.clone(),
+                lockouts: memory.lockouts,
+                events: events.clone(),
+                clock: clock.clone(),
+            },
+            training: Arc::new(Training {
+                database: database.clone(),
+                registry: registry.clone(),
+                collections: collections.clone(),
+                models: models.clone(),
+            }),
+            audit: Arc::new(Audit {
+                database: database.clone(),
+                events: events.clone(),
+                feed: feed.clone(),
+                keyring: keyring.clone(),
+                collections: registry.clone(),
+                clock: clock.clone(),
+                retention: config.audit_retention,
+            }),
+            webhooks: Webhooks { database: database.clone(), events: events.clone(), keyring },
+            delivery: Arc::new(Delivery {
+                database: database.clone(),
+                table: memory.webhooks,
+                feed,
+                metrics: metrics.clone(),
+                clock,
+                unsaved: Default::default(),
+            }),
+            lockouts,
+            collections,
+            models,
+            metrics,
+            budget: Budget::default(),
+            config,
+            database,
+            registry,
+            events,
+            stopping,
+            folder_lock: Default::default(),
+        }
     }
-}
-
-/// In milliseconds since 1970.
-pub fn now() -> i64 {
-    jiff::Timestamp::now().as_millisecond()
-}
-
-/// The inverse of [`now`].
-pub fn timestamp(milliseconds: i64) -> jiff::Timestamp {
-    jiff::Timestamp::from_millisecond(milliseconds).unwrap_or(jiff::Timestamp::MAX)
 }

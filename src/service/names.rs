@@ -6,7 +6,7 @@ use std::sync::Arc;
 use unicode_normalization::UnicodeNormalization;
 use uuid::Uuid;
 
-use super::{Error, Result};
+use super::error::{Error, Result};
 
 /// A subject's name, with its accents composed.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,7 +28,7 @@ impl Name {
     }
 
     /// For a name that was parsed before it was stored.
-    pub(super) fn stored(name: &str) -> Self {
+    pub fn stored(name: &str) -> Self {
         Self(name.into())
     }
 
@@ -43,11 +43,11 @@ impl Name {
 pub struct SubjectId(Uuid);
 
 impl SubjectId {
-    pub(super) fn new() -> Self {
+    pub fn new() -> Self {
         Self(Uuid::now_v7())
     }
 
-    pub(super) fn stored(id: &str) -> Result<Self> {
+    pub fn stored(id: &str) -> Result<Self> {
         id.parse().map(Self).map_err(|_| Error::Internal("the database holds a subject id that is no UUID".into()))
     }
 }
@@ -71,15 +71,15 @@ impl std::fmt::Display for SubjectId {
 }
 
 /// For comparing with stored names. No name holds a NUL, which PostgreSQL would refuse.
-pub(super) fn composed(text: &str) -> String {
+pub fn composed(text: &str) -> String {
     text.nfc().filter(|&c| c != '\0').collect()
 }
 
-pub(super) fn new_id() -> String {
+pub fn new_id() -> String {
     Uuid::now_v7().to_string()
 }
 
-pub(super) fn check_collection_name(name: &str) -> Result<()> {
+pub fn check_collection_name(name: &str) -> Result<()> {
     let is_plain =
         name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
     Error::unless(
@@ -89,13 +89,13 @@ pub(super) fn check_collection_name(name: &str) -> Result<()> {
 }
 
 /// For the name of a key or a group.
-pub(super) fn label(text: &str, what: &str) -> Result<String> {
+pub fn label(text: &str, what: &str) -> Result<String> {
     let label: String = text.trim().nfc().collect();
     let is_sound = (1..=128).contains(&label.chars().count()) && !label.contains(char::is_control);
     Error::unless(is_sound, &format!("{what} is 1 to 128 characters on one line")).map(|()| label)
 }
 
-pub(super) fn groups(groups: &[String]) -> Result<Vec<String>> {
+pub fn groups(groups: &[String]) -> Result<Vec<String>> {
     Error::unless(groups.len() <= 256, "there can be at most 256 groups")?;
     let labels: Result<std::collections::BTreeSet<_>> =
         groups.iter().map(|group| label(group, "a group's name")).collect();

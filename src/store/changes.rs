@@ -1,6 +1,8 @@
 //! The ordered log of what to read again, and the record of what was removed.
 
-use super::rows::{self, row};
+use std::collections::BTreeSet;
+
+use super::value::{params, record};
 use super::{Db, Result, Site};
 
 /// The log keeps this many entries. A replica that is further behind reloads.
@@ -15,46 +17,67 @@ pub enum Change {
         collection: String,
         id: String,
     },
+    /// Of this claim.
     Lockout(String),
     Keys,
+    Webhooks,
+}
+
+record! {
+    pub struct ChangeRow {
+        pub seq: i64,
+        pub kind: String,
+        pub collection: String,
+        pub target: String,
+    }
+}
+
+impl Change {
+    fn into_row(self, seq: i64) -> ChangeRow {
+        let (kind, collection, target) = match self {
+            Self::Collection(name) => ("collection", name, String::new()),
+            Self::Settings(name) => ("settings", name, String::new()),
+            Self::Subject { collection, id } => ("subject", collection, id),
+            Self::Lockout(claim) => ("lockout", String::new(), claim),
+            Self::Keys => ("keys", String::new(), String::new()),
+            Self::Webhooks => ("webhooks", String::new(), String::new()),
+        };
+        ChangeRow { seq, kind: kind.into(), collection, target }
+    }
+
+    fn from_row(row: ChangeRow) -> Option<Self> {
+        match row.kind.as_str() {
+            "collection" => Some(Self::Collection(row.collection)),
+            "settings" => Some(Self::Settings(row.collection)),
+            "subject" => Some(Self::Subject { collection: row.collection, id: row.target }),
+            "lockout" => Some(Self::Lockout(row.target)),
+            "keys" => Some(Self::Keys),
+            "webhooks" => Some(Self::Webhooks),
+            _ => None,
+        }
+    }
 }
 
 pub async fn append(db: &mut Db, site: &mut Site, changes: Vec<Change>) -> Result<()> {
     let before = site.last_change;
-    let entry = |change| {
-        site.last_change += 1;
-        match change {
-            Change::Collection(name) => row![site.last_change, "collection", name, ""],
-            Change::Settings(name) => row![site.last_change, "settings", name, ""],
-            Change::Subject { collection, id } => row![site.last_change, "subject", collection, id],
-            Change::Lockout(id) => row![site.last_change, "lockout", "", id],
-            Change::Keys => row![site.last_change, "keys", "", ""],
-        }
-    };
-    rows::insert(db, "changes", changes.into_iter().map(entry).collect()).await?;
+    site.last_change += changes.len() as i64;
+    let rows = changes.into_iter().zip(before + 1..).map(|(change, seq)| change.into_row(seq));
+    db.insert("changes", rows.collect(), "").await?;
     if site.last_change / 1000 > before / 1000 {
-        sqlx::query("DELETE FROM changes WHERE seq <= $1").bind(site.last_change - KEPT).execute(db).await?;
+        db.execute("DELETE FROM changes WHERE seq <= $1", params![site.last_change - KEPT]).await?;
     }
     Ok(())
 }
 
 /// What followed `seen`, each once. `None` if the log no longer reaches back that far.
-pub async fn since(db: &mut Db, site: &Site, seen: i64) -> Result<Option<Vec<Change>>> {
-    let entries: Vec<(String, String, String)> =
-        sqlx::query_as("SELECT kind, collection, target FROM changes WHERE seq > $1").bind(seen).fetch_all(db).await?;
-    let is_whole = entries.len() as i64 == site.last_change - seen;
-    let change = |(kind, collection, id): (String, String, String)| match kind.as_str() {
-        "collection" => Some(Change::Collection(collection)),
-        "settings" => Some(Change::Settings(collection)),
-        "subject" => Some(Change::Subject { collection, id }),
-        "lockout" => Some(Change::Lockout(id)),
-        "keys" => Some(Change::Keys),
-        _ => None,
-    };
-    let changes: Option<std::collections::BTreeSet<_>> = entries.into_iter().map(change).collect();
-    Ok(changes.filter(|_| is_whole).map(Vec::from_iter))
+pub async fn since(db: &mut Db, site: &Site, seen: i64) -> Result<Option<BTreeSet<Change>>> {
+    let rows: Vec<ChangeRow> = db.select("changes WHERE seq > $1", params![seen]).await?;
+    if rows.len() as i64 != site.last_change - seen {
+        return Ok(None);
+    }
+    Ok(rows.into_iter().map(Change::from_row).collect())
 }
 
 pub(super) async fn record_erasure(db: &mut Db, id: &str) -> Result<()> {
-    rows::insert_with(db, "erasures", vec![row![id]], "ON CONFLICT DO NOTHING").await
+    db.execute("INSERT INTO erasures (id) VALUES ($1) ON CONFLICT DO NOTHING", params![id]).await.map(drop)
 }

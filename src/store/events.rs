@@ -2,21 +2,22 @@
 
 use std::fmt::Write;
 
-use sqlx::AssertSqlSafe;
+use super::value::{Value, params, record};
+use super::{Db, Result};
 
-use super::rows::{self, row};
-use super::{Db, Result, Site};
+const EXPIRED_AT_ONCE: i64 = 5000;
 
-#[derive(Clone, Debug, sqlx::FromRow)]
-pub struct EventRow {
-    /// Given when the row is appended.
-    pub seq: i64,
-    pub time: i64,
-    pub key: Option<String>,
-    pub collection: Option<String>,
-    pub action: String,
-    pub result: String,
-    pub subject: Option<String>,
+record! {
+    pub struct EventRow {
+        /// The event's id.
+        pub seq: i64,
+        pub time: i64,
+        pub key: Option<String>,
+        pub collection: Option<String>,
+        pub action: String,
+        pub result: String,
+        pub subject: Option<String>,
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -28,43 +29,55 @@ pub struct Filter {
     pub subject: Option<String>,
     pub from: Option<i64>,
     pub until: Option<i64>,
-    /// Continues past this sequence number, in the order asked for.
+    /// Only ids above this one.
     pub after: Option<i64>,
+    /// Only ids below this one.
+    pub before: Option<i64>,
     pub newest_first: bool,
 }
 
-pub async fn append(db: &mut Db, site: &mut Site, events: Vec<EventRow>) -> Result<()> {
-    let numbered = |EventRow { time, key, collection, action, result, subject, .. }| {
-        site.last_event += 1;
-        row![site.last_event, time, key, collection, action, result, subject]
-    };
-    rows::insert(db, "events", events.into_iter().map(numbered).collect()).await
+pub async fn insert(db: &mut Db, events: Vec<EventRow>) -> Result<()> {
+    db.insert("events", events, "").await
+}
+
+pub async fn find(db: &mut Db, id: i64) -> Result<Option<EventRow>> {
+    Ok(db.select("events WHERE seq = $1", params![id]).await?.pop())
+}
+
+pub async fn latest(db: &mut Db) -> Result<Option<EventRow>> {
+    Ok(db.select("events ORDER BY seq DESC LIMIT 1", params![]).await?.pop())
+}
+
+pub async fn doors_since(db: &mut Db, time: i64) -> Result<Vec<EventRow>> {
+    let mut rows: Vec<EventRow> = db.select("events WHERE action = 'door' AND time >= $1", params![time]).await?;
+    rows.sort_by_key(|row| row.seq);
+    Ok(rows)
 }
 
 pub async fn page(db: &mut Db, filter: &Filter, limit: usize) -> Result<Vec<EventRow>> {
-    let Filter { collection, key, action, result, subject, .. } = filter;
-    let (past, order) = if filter.newest_first { ("seq <", "DESC") } else { ("seq >", "ASC") };
-    let texts = [
-        ("collection =", collection),
-        ("key =", key),
-        ("action =", action),
-        ("result =", result),
-        ("subject =", subject),
+    let conditions: [(&str, Value); 9] = [
+        ("collection =", filter.collection.as_deref().into()),
+        ("key =", filter.key.as_deref().into()),
+        ("action =", filter.action.as_deref().into()),
+        ("result =", filter.result.as_deref().into()),
+        ("subject =", filter.subject.as_deref().into()),
+        ("time >=", filter.from.into()),
+        ("time <", filter.until.into()),
+        ("seq >", filter.after.into()),
+        ("seq <", filter.before.into()),
     ];
-    let numbers = [("time >=", filter.from), ("time <", filter.until), (past, filter.after)];
-    let texts = Vec::from_iter(texts.into_iter().filter_map(|(test, text)| Some((test, text.as_deref()?))));
-    let numbers = Vec::from_iter(numbers.into_iter().filter_map(|(test, number)| Some((test, number?))));
-    let mut sql = "SELECT * FROM events WHERE true".to_owned();
-    for (number, test) in (1..).zip(texts.iter().map(|text| text.0).chain(numbers.iter().map(|number| number.0))) {
-        write!(sql, " AND {test} ${number}").expect("a string takes any text");
+    let mut source = "events WHERE true".to_owned();
+    let mut params = Vec::new();
+    for (test, value) in conditions.into_iter().filter(|(_, value)| *value != Value::Null) {
+        params.push(value);
+        write!(source, " AND {test} ${}", params.len()).expect("a string takes any text");
     }
-    let query = sqlx::query_as(AssertSqlSafe(format!("{sql} ORDER BY seq {order} LIMIT {limit}")));
-    let query = texts.iter().fold(query, |query, text| query.bind(text.1));
-    Ok(numbers.iter().fold(query, |query, number| query.bind(number.1)).fetch_all(db).await?)
+    let order = if filter.newest_first { "DESC" } else { "ASC" };
+    db.select(&format!("{source} ORDER BY seq {order} LIMIT {limit}"), params).await
 }
 
 /// Deletes some of the rows before `time`, and says whether more may be left.
 pub async fn expire(db: &mut Db, time: i64) -> Result<bool> {
-    let query = sqlx::query("DELETE FROM events WHERE seq IN (SELECT seq FROM events WHERE time < $1 LIMIT 20000)");
-    Ok(query.bind(time).execute(db).await?.rows_affected() == 20_000)
+    let some = "DELETE FROM events WHERE seq IN (SELECT seq FROM events WHERE time < $1 LIMIT $2)";
+    Ok(db.execute(some, params![time, EXPIRED_AT_ONCE]).await? == EXPIRED_AT_ONCE as u64)
 }

@@ -1,41 +1,36 @@
-use super::rows::{self, row};
+//! Counts of failed verifications.
+
+use super::value::{params, record};
 use super::{Db, Result};
 
-/// Ordered so that the more severe state is the greater.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, sqlx::FromRow)]
-pub struct Lockout {
-    pub locked_until: i64,
-    /// Locks since the last success.
-    pub locks: i64,
-    /// Counted failures since the last success or lock.
-    pub failures: i64,
-    pub last_failure: i64,
-}
+/// A claim's own row, and those of `CLAIM/KEY`. The character after the slash is the digit 0.
+const OF_CLAIM: &str = "lockouts WHERE id = $1 OR (id > $1 || '/' AND id < $1 || '0')";
 
-#[derive(sqlx::FromRow)]
-pub struct LockoutRow {
-    pub id: String,
-    #[sqlx(flatten)]
-    pub state: Lockout,
+record! {
+    pub struct LockoutRow {
+        /// A claim, for what holds at every door; or a claim, a slash and a key's id.
+        pub id: String,
+        pub failures: i64,
+        pub locks: i64,
+        pub last_failure: i64,
+        pub locked_until: i64,
+    }
 }
 
 pub async fn all(db: &mut Db) -> Result<Vec<LockoutRow>> {
-    Ok(sqlx::query_as("SELECT * FROM lockouts").fetch_all(db).await?)
+    db.select("lockouts", params![]).await
 }
 
-pub async fn find(db: &mut Db, id: &str) -> Result<Option<Lockout>> {
-    Ok(sqlx::query_as("SELECT * FROM lockouts WHERE id = $1").bind(id).fetch_optional(db).await?)
+pub async fn of_claim(db: &mut Db, claim: &str) -> Result<Vec<LockoutRow>> {
+    db.select(OF_CLAIM, params![claim]).await
 }
 
-/// `None` clears it.
-pub async fn set(db: &mut Db, id: &str, state: Option<Lockout>) -> Result<()> {
-    sqlx::query("DELETE FROM lockouts WHERE id = $1").bind(id).execute(&mut *db).await?;
-    let values =
-        |Lockout { failures, locks, last_failure, locked_until }| row![id, failures, locks, last_failure, locked_until];
-    rows::insert(db, "lockouts", state.into_iter().map(values).collect()).await
+/// With no rows, it clears the claim.
+pub async fn replace(db: &mut Db, claim: &str, rows: Vec<LockoutRow>) -> Result<()> {
+    db.execute(&format!("DELETE FROM {OF_CLAIM}"), params![claim]).await?;
+    db.insert("lockouts", rows, "").await
 }
 
 pub async fn forget_before(db: &mut Db, time: i64) -> Result<()> {
-    sqlx::query("DELETE FROM lockouts WHERE last_failure < $1").bind(time).execute(db).await?;
-    Ok(())
+    db.execute("DELETE FROM lockouts WHERE last_failure < $1", params![time]).await.map(drop)
 }

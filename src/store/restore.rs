@@ -1,117 +1,184 @@
 //! Replaces a database with a backup, in one transaction, without bringing back what was removed since.
 
-use std::fs::File;
 use std::path::Path;
 
-use sqlx::AssertSqlSafe;
-
 use super::backup::{self, TABLES};
+use super::value::{Value, params};
 use super::{Db, Error, Folder, Location, Result, Site, Store};
 
-const CHANGED_ACCESS: &str = "SELECT id, access, expires, access_changed FROM subjects WHERE access_changed > created";
-const NEWER_ACCESS: &str = "ON CONFLICT (id) DO UPDATE
-    SET access = excluded.access, expires = excluded.expires, access_changed = excluded.access_changed
-    WHERE excluded.access_changed > later_access.access_changed";
+/// What was decided since a backup, and is set aside in a table of its own so that it outlasts the restore.
+struct Later {
+    table: &'static str,
+    columns: &'static str,
+    /// What follows `FROM`.
+    source: &'static str,
+    on_conflict: &'static str,
+}
 
-const SET_ASIDE: &str = "
-    INSERT INTO later_keys SELECT id, hash FROM keys WHERE true ON CONFLICT (id) DO UPDATE SET hash = excluded.hash;
+const LATER: [Later; 3] = [
+    Later {
+        table: "later_access",
+        columns: "id, access, expires, access_changed",
+        source: "subjects WHERE access_changed > created",
+        on_conflict: "ON CONFLICT (id) DO UPDATE
+            SET access = excluded.access, expires = excluded.expires, access_changed = excluded.access_changed
+            WHERE excluded.access_changed > later_access.access_changed",
+    },
+    Later {
+        table: "later_keys",
+        columns: "id, hash",
+        source: "keys",
+        on_conflict: "ON CONFLICT (id) DO UPDATE SET hash = excluded.hash",
+    },
+    Later {
+        table: "later_settings",
+        columns: "name, created, model, false_match_rate, threshold, door_frames, revision",
+        source: "collections",
+        on_conflict: "ON CONFLICT (name, created) DO UPDATE
+            SET model = excluded.model, false_match_rate = excluded.false_match_rate, threshold = excluded.threshold,
+                door_frames = excluded.door_frames, revision = excluded.revision
+            WHERE excluded.revision > later_settings.revision",
+    },
+];
+
+const BEFORE_COPY: &str = "
     CREATE TEMPORARY TABLE later_owners AS SELECT id, subject FROM samples;
     DELETE FROM changes; DELETE FROM tokens; DELETE FROM trainings";
 
-/// A purged model that a collection still needs stays, and is listed as holding erased people.
-/// The samples of a subject that was merged into another go with it.
-const REPLAY: &str = r#"
+/// The samples of a subject that was merged into another go with it. A purged model that a
+/// collection still needs stays, and is listed as holding erased people.
+const REPLAY_ERASURES: &str = "
     UPDATE samples SET subject = later.subject FROM later_owners AS later
         WHERE later.id = samples.id AND later.subject <> samples.subject AND later.subject IN (SELECT id FROM subjects);
-    UPDATE collections SET settings = replace(settings, '"keep_crops":true', '"keep_crops":false')
-        WHERE 'crops of ' || name IN (SELECT id FROM erasures);
+    DROP TABLE later_owners;
+    DELETE FROM collections WHERE 'collection ' || name || ' ' || created IN (SELECT id FROM erasures);
+    UPDATE models SET trained_on = NULL WHERE trained_on NOT IN (SELECT name FROM collections);
+    UPDATE collections SET keep_crops = 0 WHERE 'crops of ' || name IN (SELECT id FROM erasures);
     DELETE FROM subjects WHERE id IN (SELECT id FROM erasures);
     DELETE FROM samples WHERE id IN (SELECT id FROM erasures);
+    DELETE FROM pending_samples WHERE id IN (SELECT id FROM erasures);
     DELETE FROM crops WHERE 'crop ' || sample IN (SELECT id FROM erasures);
     DELETE FROM keys WHERE id IN (SELECT id FROM erasures);
     DELETE FROM webhooks WHERE id IN (SELECT id FROM erasures);
     DELETE FROM models WHERE id IN (SELECT id FROM erasures) AND id NOT IN (SELECT model FROM collections);
+    DELETE FROM later_access WHERE id IN (SELECT id FROM erasures)";
+
+/// Of two values of a setting, the stricter holds. A fixed threshold belongs to its model, and one
+/// that was cleared stays so.
+const REPLAY_CHOICES: &str = "
     UPDATE subjects SET access = later.access, expires = later.expires, access_changed = later.access_changed
         FROM later_access AS later WHERE later.id = subjects.id AND later.access_changed > subjects.access_changed;
+    UPDATE subjects SET made_by = NULL WHERE made_by IS NOT NULL;
     UPDATE keys SET hash = later.hash FROM later_keys AS later WHERE later.id = keys.id;
+    UPDATE collections SET
+        false_match_rate = CASE WHEN later.false_match_rate < collections.false_match_rate
+            THEN later.false_match_rate ELSE collections.false_match_rate END,
+        door_frames = CASE WHEN later.door_frames > collections.door_frames
+            THEN later.door_frames ELSE collections.door_frames END,
+        threshold = CASE WHEN later.threshold IS NULL THEN NULL
+            WHEN later.model = collections.model AND later.threshold < collections.threshold THEN later.threshold
+            ELSE collections.threshold END,
+        revision = later.revision + 1
+        FROM later_settings AS later
+        WHERE later.name = collections.name AND later.created = collections.created
+            AND later.revision > collections.revision;
     UPDATE webhooks SET last_change_sent = last, last_decision_sent = last, last_door_sent = last
-        FROM (SELECT coalesce(max(seq), 0) AS last FROM events) AS trail;
-    DELETE FROM later_access WHERE id IN (SELECT id FROM erasures);
-    DROP TABLE later_owners"#;
+        FROM (SELECT coalesce(max(seq), 0) AS last FROM events) AS trail";
 
-impl Store {
-    /// Touches nothing unless the backup is sound. Another site's subjects are replaced only with `replace`.
-    pub async fn restore(location: Location, folder: &Folder, path: &Path, replace: bool) -> Result<()> {
-        let mut file =
-            File::open(path).map_err(|cause| Error::Refused(format!("cannot read {}: {cause}", path.display())))?;
-        backup::verify(&mut file)?;
+pub struct Restore<'a> {
+    pub backup: &'a Path,
+    /// For an encrypted backup.
+    pub identities: Vec<Box<dyn age::Identity>>,
+    /// Whether another site's subjects may be erased.
+    pub may_replace: bool,
+}
+
+impl Restore<'_> {
+    /// Touches nothing unless the backup is sound.
+    pub async fn run(&self, location: Location, folder: &Folder) -> Result<()> {
         folder.create()?;
         let _lock = matches!(location, Location::Sqlite(_)).then(|| folder.lock()).transpose()?;
-        let scratch = folder.scratch()?;
+        let scratch = folder.scratch_folder()?;
         let unpacked = Folder::at(scratch.path());
-        std::io::copy(&mut file, &mut File::create(unpacked.database())?)?;
-        let source = Self::connect(Location::Sqlite(unpacked)).await?;
+        backup::unpack(self.backup, &self.identities, &unpacked.database())?;
+        let source = Store::connect(Location::Sqlite(unpacked))?;
         source.schema().await?;
-        source.migrate(source.latest_schema()).await?;
+        source.migrate().await?;
         // A site that moves to PostgreSQL leaves its latest erasures behind in the folder.
         let former = match location {
-            Location::Postgres(_) if folder.database().is_file() => {
-                Some(Self::open(Location::Sqlite(folder.clone()), folder).await?)
+            Location::Postgres(_) if folder.has_database() => {
+                Some(Store::open(Location::Sqlite(folder.clone()), folder).await?)
             }
             _ => None,
         };
-        let target = Self::open(location, folder).await.map_err(|error| match error {
+        if matches!(location, Location::Sqlite(_)) && !folder.has_database() {
+            folder.begin_set_up()?;
+        }
+        let target = Store::open(location, folder).await.map_err(|error| match error {
             Error::Failed(cause) => Error::Refused(format!(
                 "the present database is damaged ({cause}); restore into an empty one, then erase again whoever was erased since the backup"
             )),
             error => error,
         })?;
-        let outcome = target.replace_with(&mut *source.snapshot().await?, former.as_ref(), replace).await;
+        let outcome = self.replace(&target, source.snapshot().await?, former.as_ref()).await;
         source.close().await;
         target.scrub().await?;
         target.close().await;
         outcome
     }
 
-    async fn replace_with(&self, source: &mut Db, former: Option<&Self>, replace: bool) -> Result<()> {
-        let (saved, (mut db, present)) = (super::site(source).await?, self.write().await?);
+    async fn replace(&self, target: &Store, mut source: Db, former: Option<&Store>) -> Result<()> {
+        let saved = super::site(&mut source).await?;
+        let (mut db, present) = target.write().await?;
+        db.be_patient().await?;
         let is_same_site = saved.id == present.id;
-        let subjects: i64 = sqlx::query_scalar("SELECT count(*) FROM subjects").fetch_one(&mut *db).await?;
-        if !is_same_site && subjects > 0 && !replace {
+        let subjects: i64 = db.one("SELECT count(*) FROM subjects", params![]).await?;
+        if !is_same_site && subjects > 0 && !self.may_replace {
             return Err(Error::Refused(format!(
                 "the database holds {subjects} subjects of another site; pass --replace to erase them"
             )));
         }
         if let Some(former) = former {
-            inherit(&mut *former.snapshot().await?, &mut db, &saved).await?;
+            inherit(&mut former.snapshot().await?, &mut db, &saved).await?;
         }
-        sqlx::query(AssertSqlSafe(format!("INSERT INTO later_access {CHANGED_ACCESS} {NEWER_ACCESS}")))
-            .execute(&mut *db)
-            .await?;
-        sqlx::raw_sql(SET_ASIDE).execute(&mut *db).await?;
+        for later in &LATER {
+            let rows = later.read(&mut db).await?;
+            db.insert_values(later.table, later.columns, rows, later.on_conflict).await?;
+        }
+        db.script(BEFORE_COPY).await?;
         let outlasts = |table: &str| table == "erasures" || (is_same_site && ["events", "lockouts"].contains(&table));
         for table in TABLES.into_iter().rev().filter(|table| !outlasts(table)) {
-            sqlx::query(AssertSqlSafe(format!("DELETE FROM {table}"))).execute(&mut *db).await?;
+            db.execute(&format!("DELETE FROM {table}"), params![]).await?;
         }
         for table in TABLES {
-            backup::copy_table(source, &mut db, table).await?;
+            let columns = backup::columns(&mut source, table).await?;
+            backup::copy_rows(&mut source, &mut db, table, &columns).await?;
         }
-        sqlx::raw_sql(REPLAY).execute(&mut *db).await?;
+        db.script(REPLAY_ERASURES).await?;
+        db.script(REPLAY_CHOICES).await?;
         // The gap in the change log makes running replicas reload.
-        let site = Site {
-            id: saved.id,
-            last_change: present.last_change + 1,
-            last_event: present.last_event.max(saved.last_event),
-        };
-        self.commit(db, &site).await
+        let last_change = present.last_change + 1;
+        target
+            .commit(db, &Site { id: saved.id, last_change, last_event: present.last_event.max(saved.last_event) })
+            .await
     }
 }
 
+impl Later {
+    async fn read(&self, db: &mut Db) -> Result<Vec<Vec<Value>>> {
+        db.all(&format!("SELECT {} FROM {}", self.columns, self.source), params![]).await
+    }
+}
+
+/// Takes over what the same site decided in another database, unless this one knows better.
 async fn inherit(from: &mut Db, to: &mut Db, site: &Site) -> Result<()> {
-    if super::site(from).await?.id == site.id {
-        backup::copy_table(from, to, "erasures").await?;
-        backup::copy_rows(from, CHANGED_ACCESS, to, "later_access", NEWER_ACCESS).await?;
-        backup::copy_rows(from, "SELECT id, hash FROM keys", to, "later_keys", "ON CONFLICT DO NOTHING").await?;
+    if super::site(from).await?.id != site.id {
+        return Ok(());
+    }
+    backup::copy_rows(from, to, "erasures", "id").await?;
+    for later in &LATER {
+        let on_conflict = if later.table == "later_keys" { "ON CONFLICT DO NOTHING" } else { later.on_conflict };
+        to.insert_values(later.table, later.columns, later.read(from).await?, on_conflict).await?;
     }
     Ok(())
 }

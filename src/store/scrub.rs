@@ -1,9 +1,9 @@
 use std::fs::File;
 use std::sync::Arc;
 
-use sqlx::{Connection, Row};
 use tokio::task::spawn_blocking;
 
+use super::value::params;
 use super::{Db, Location, Result, Store, sweep};
 
 impl Store {
@@ -14,7 +14,7 @@ impl Store {
         let open = || File::options().read(true).write(true).open(folder.database()).map(Arc::new);
         let file = held.clone().map_or_else(open, Ok)?;
         *held = Some(file.clone());
-        if !empty_log(&mut *self.writer.acquire().await?).await? {
+        if !empty_log(&mut self.writer.borrow().await?).await? {
             return Ok(false);
         }
         let searched = file.clone();
@@ -23,17 +23,18 @@ impl Store {
             return Ok(true);
         }
         // The connection must not be handed on before the sweep is over, even if this future is dropped.
-        let (mut db, log) = (self.writer.acquire().await?, folder.log());
+        let mut db = self.writer.borrow().await?;
+        let log = folder.log();
         let clear = async move {
             empty_log(&mut db).await?;
-            let locked = db.begin_with("BEGIN IMMEDIATE").await?;
+            db.begin("BEGIN IMMEDIATE").await?;
             let is_empty = log.metadata()?.len() == 0;
             if is_empty {
                 spawn_blocking(move || sweep::clear(&file, &pages)).await.map_err(std::io::Error::from)??;
             }
-            locked.rollback().await?;
+            db.commit().await?;
             // Cached pages would bring the bytes back.
-            sqlx::query("PRAGMA shrink_memory").execute(&mut *db).await?;
+            db.script("PRAGMA shrink_memory").await?;
             Ok(is_empty)
         };
         tokio::spawn(clear).await.map_err(std::io::Error::from)?
@@ -42,8 +43,8 @@ impl Store {
 
 /// A checkpoint says in its first column that it was blocked, and not by an error.
 async fn empty_log(db: &mut Db) -> Result<bool> {
-    sqlx::query("PRAGMA busy_timeout = 200").execute(&mut *db).await?;
-    let outcome = sqlx::query("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut *db).await;
-    sqlx::query("PRAGMA busy_timeout = 10000").execute(db).await?;
-    Ok(outcome?.try_get::<i64, _>(0)? == 0)
+    db.script("PRAGMA busy_timeout = 200").await?;
+    let was_blocked = db.one::<i64>("PRAGMA wal_checkpoint(TRUNCATE)", params![]).await;
+    db.script("PRAGMA busy_timeout = 10000").await?;
+    Ok(was_blocked? == 0)
 }

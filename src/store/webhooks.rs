@@ -1,18 +1,23 @@
-use super::rows::{self, row};
+//! Webhooks, each with how far its deliveries have got.
+
+use super::value::{params, record};
 use super::{Db, Result, changes};
 
-#[derive(Clone, Debug, sqlx::FromRow)]
-pub struct WebhookRow {
-    pub id: String,
-    pub collection: String,
-    pub terms: String,
-    pub created: i64,
-    pub last_change_sent: i64,
-    pub last_decision_sent: i64,
-    pub last_door_sent: i64,
+record! {
+    pub struct WebhookRow {
+        pub id: String,
+        pub collection: String,
+        pub terms: String,
+        pub created: i64,
+        pub last_change_sent: i64,
+        pub last_decision_sent: i64,
+        pub last_door_sent: i64,
+        pub last_error: Option<String>,
+        pub last_error_time: Option<i64>,
+    }
 }
 
-/// Each has its own place in the events, so that nothing that is slow or being retried holds up a door.
+/// Each kind of event has its own place in the trail, so that one being retried holds up no other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lane {
     Changes,
@@ -20,35 +25,41 @@ pub enum Lane {
     Doors,
 }
 
-pub async fn all(db: &mut Db) -> Result<Vec<WebhookRow>> {
-    Ok(sqlx::query_as("SELECT * FROM webhooks ORDER BY id").fetch_all(db).await?)
+impl WebhookRow {
+    /// The id of the last event that a lane has dealt with.
+    pub fn last_sent(&self, lane: Lane) -> i64 {
+        match lane {
+            Lane::Changes => self.last_change_sent,
+            Lane::Decisions => self.last_decision_sent,
+            Lane::Doors => self.last_door_sent,
+        }
+    }
 }
 
-pub async fn find(db: &mut Db, id: &str) -> Result<Option<WebhookRow>> {
-    Ok(sqlx::query_as("SELECT * FROM webhooks WHERE id = $1").bind(id).fetch_optional(db).await?)
+pub async fn all(db: &mut Db) -> Result<Vec<WebhookRow>> {
+    db.select("webhooks ORDER BY id", params![]).await
 }
 
 pub async fn insert(db: &mut Db, webhook: WebhookRow) -> Result<()> {
-    let WebhookRow { id, collection, terms, created, last_change_sent, last_decision_sent, last_door_sent } = webhook;
-    rows::insert(
-        db,
-        "webhooks",
-        vec![row![id, collection, terms, created, last_change_sent, last_decision_sent, last_door_sent]],
-    )
-    .await
+    db.insert("webhooks", vec![webhook], "").await
 }
 
 pub async fn advance(db: &mut Db, id: &str, lane: Lane, sent: i64) -> Result<()> {
-    let statement = match lane {
-        Lane::Changes => "UPDATE webhooks SET last_change_sent = $1 WHERE id = $2",
-        Lane::Doors => "UPDATE webhooks SET last_door_sent = $1 WHERE id = $2",
-        Lane::Decisions => "UPDATE webhooks SET last_decision_sent = $1 WHERE id = $2",
+    let column = match lane {
+        Lane::Changes => "last_change_sent",
+        Lane::Decisions => "last_decision_sent",
+        Lane::Doors => "last_door_sent",
     };
-    sqlx::query(statement).bind(sent).bind(id).execute(db).await?;
-    Ok(())
+    let update = format!("UPDATE webhooks SET {column} = $1 WHERE id = $2 AND {column} < $1");
+    db.execute(&update, params![sent, id]).await.map(drop)
+}
+
+pub async fn set_last_error(db: &mut Db, id: &str, error: &str, time: i64) -> Result<()> {
+    let update = "UPDATE webhooks SET last_error = $1, last_error_time = $2 WHERE id = $3";
+    db.execute(update, params![error, time, id]).await.map(drop)
 }
 
 pub async fn delete(db: &mut Db, id: &str) -> Result<()> {
-    sqlx::query("DELETE FROM webhooks WHERE id = $1").bind(id).execute(&mut *db).await?;
+    db.execute("DELETE FROM webhooks WHERE id = $1", params![id]).await?;
     changes::record_erasure(db, id).await
 }

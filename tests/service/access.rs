@@ -31,7 +31,7 @@ fn a_stream_of_failures_locks_the_subject_until_an_admin_lifts_it() {
 fn a_success_clears_the_count_and_an_empty_frame_adds_nothing() {
     let server = Site::new().with("EIGENGATE_LOCKOUT_AFTER", "2").serve();
     server.enroll("ada", vector(1, 0));
-    let blank = eigengate::imaging::Grey::from_fn(64, 64, |_, _| 9).to_png();
+    let blank = engine::imaging::Grey::from_fn(64, 64, |_, _| 9).to_png();
     for _ in 0..2 {
         assert_eq!(server.verify("ada", vector(2, 0)).expect(200)["reason"], "no_match");
         std::thread::sleep(std::time::Duration::from_millis(2100));

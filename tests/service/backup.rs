@@ -141,7 +141,7 @@ fn no_changed_byte_or_length_passes_for_a_backup() {
     use rand::{RngExt, SeedableRng};
     let body = b"any bytes stand for the database here";
     let sound = [b"eigengate backup\x01\0\0\0", &blake3::hash(body).as_bytes()[..], body].concat();
-    let passes = |file: &[u8]| eigengate::store::backup::verify(&mut std::io::Cursor::new(file)).is_ok();
+    let passes = |file: &[u8]| engine::store::backup::verify(&mut std::io::Cursor::new(file)).is_ok();
     let mut rng = rand::rngs::SmallRng::seed_from_u64(0);
     for _ in 0..20_000 {
         let mut file = sound.clone();

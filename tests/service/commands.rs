@@ -68,7 +68,7 @@ fn training_reads_lists_as_people_write_them_and_names_what_it_skips() {
 fn textbook_coefficients_keep_the_distances_between_pictures() {
     let site = Site::on_sqlite();
     let pictures = [0, 1, 2, 3]
-        .map(|seed| eigengate::imaging::Grey::from_fn(9, 7, |x, y| ((x * 37 + y * 91 + 5) * (seed + 2) % 256) as u8));
+        .map(|seed| engine::imaging::Grey::from_fn(9, 7, |x, y| ((x * 37 + y * 91 + 5) * (seed + 2) % 256) as u8));
     (0..4).for_each(|n| site.write(&format!("set/{n}.png"), &pictures[n].to_png()));
     site.succeed(&["train", "set", "--recipe", "textbook", "--cropped", "--out", "m"]);
     let projected: Value = serde_json::from_str(&site.succeed(&[

@@ -4,8 +4,8 @@ use std::process::{Child, Command, Output};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use eigengate::face::drawn;
-use eigengate::model::Model;
+use engine::face::drawn;
+use engine::model::Model;
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Connection, PgConnection};

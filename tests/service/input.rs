@@ -1,6 +1,6 @@
 use std::io::Cursor;
 
-use eigengate::face::drawn;
+use engine::face::drawn;
 use image::{DynamicImage, ImageEncoder, ImageFormat};
 use serde_json::json;
 

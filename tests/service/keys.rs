@@ -32,7 +32,7 @@ fn table(text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
 
 fn described_routes() -> Vec<String> {
     let (mut path, mut routes) = ("", Vec::new());
-    for line in eigengate::http::openapi_yaml().lines().map(|line| line.trim_end_matches(':')) {
+    for line in engine::http::openapi_yaml().lines().map(|line| line.trim_end_matches(':')) {
         path = line.strip_prefix("  ").filter(|rest| rest.starts_with('/')).unwrap_or(path);
         let method = line.strip_prefix("    ").filter(|word| ["get", "post", "put", "patch", "delete"].contains(word));
         routes.extend(method.map(|method| format!("{} {path}", method.to_uppercase())));

@@ -1,5 +1,5 @@
-use eigengate::face::drawn;
-use eigengate::imaging::Grey;
+use engine::face::drawn;
+use engine::imaging::Grey;
 use serde_json::{Value, json};
 
 use crate::harness::{Server, Site, column, photo, vector};

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
-use eigengate::face::drawn;
-use eigengate::imaging::Grey;
+use engine::face::drawn;
+use engine::imaging::Grey;
 use serde_json::Value;
 
 pub struct Bench(tempfile::TempDir);

@@ -77,7 +77,7 @@ fn range_scans_are_evaluated_and_explored() {
     let bench = Bench::new();
     for (person, shot) in (0..14).flat_map(|person| [0, 1].map(|shot| (person, shot))) {
         let folder = if person < 12 { "known" } else { "new" };
-        bench.write(&format!("{folder}/p{person}/{shot}.png"), eigengate::surface::drawn::scan(person, shot, 0.0));
+        bench.write(&format!("{folder}/p{person}/{shot}.png"), engine::surface::drawn::scan(person, shot, 0.0));
     }
     bench.run("train known --recipe depth --out depth.model");
     let result = bench.json("evaluate new --model depth.model --gmds --report r.html");

@@ -1,4 +1,4 @@
-use eigengate::imaging::Grey;
+use engine::imaging::Grey;
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use serde_json::json;
 
@@ -114,7 +114,7 @@ fn a_folded_strip_comes_out_straight() {
 fn bad_requests_name_their_cause() {
     let bench = with_parts();
     bench.write("cut.off", "OFF\n4 2 0\n0 0 0\n");
-    bench.write("cut.model", &eigengate::model::BUILT_IN[..1000]);
+    bench.write("cut.model", &engine::model::BUILT_IN[..1000]);
     bench.refuses("explore parts --rebuild 33", "only 32 components");
     bench.refuses("explore parts --components 33", "at most 32");
     bench.refuses("explore parts --scatter 3", "two components");

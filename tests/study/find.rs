@@ -1,5 +1,5 @@
-use eigengate::face::drawn;
-use eigengate::imaging::Grey;
+use engine::face::drawn;
+use engine::imaging::Grey;
 use serde_json::Value;
 
 use crate::bench::Bench;
@@ -57,7 +57,7 @@ fn the_classic_search_is_not_drawn_to_walls_or_edges() {
 #[test]
 fn bad_requests_name_their_cause() {
     let bench = with_scene();
-    bench.write("door.model", eigengate::model::BUILT_IN);
+    bench.write("door.model", engine::model::BUILT_IN);
     bench.refuses("find scene.png --model door.model", "needs a model of pixels");
     bench.refuses("find scene.png --model door.model --scales 3:1:1", "TO at least FROM");
     bench.refuses("find scene.png --model door.model --scales 1:9:0.001", "more than 200 scales");

@@ -7,9 +7,9 @@ use serde::Serialize;
 use super::picture;
 use crate::cli::files;
 use crate::cli::output::Format;
-use crate::imaging::decode_colour;
-use crate::report::compression::Compression;
-use crate::report::rounded;
+use engine::imaging::decode_colour;
+use engine::report::compression::Compression;
+use engine::report::rounded;
 
 /// The work grows with the cube of the shorter side. A 50-megapixel photo is within this.
 const MAX_SHORTER_SIDE: usize = 6500;

@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use super::picture;
 use crate::cli::files;
 use crate::cli::output::Format;
-use crate::face::{Bounds, LEAST_FACE};
-use crate::imaging::{Detail, Grey, Picture, Pyramid, decode_colour};
-use crate::model::classic_search::FaceSpace;
-use crate::model::{Framing, Model};
-use crate::report::{Table, marks, rounded};
+use engine::face::{Bounds, LEAST_FACE};
+use engine::imaging::{Detail, Grey, Picture, Pyramid, decode_colour};
+use engine::model::classic_search::FaceSpace;
+use engine::model::{Framing, Model};
+use engine::report::{Table, marks, rounded};
 
 const MAX_SCALES: usize = 200;
 const MAX_PLACES: usize = 50_000_000;
@@ -93,7 +93,8 @@ impl Args {
     }
 
     fn classic(&self, path: &Path, file: &[u8]) -> Result<Vec<(Bounds, f32)>> {
-        let (model, count) = (files::model(Some(path))?, self.count.map_or(1, usize::from));
+        let model = files::model(path)?;
+        let count = self.count.map_or(1, usize::from);
         ensure!(
             !model.recipe().needs_landmarks() && !model.recipe().takes_scans(),
             "the classic search needs a model of pixels, such as textbook, and {} is {}; leave out --model to use the built-in finder",

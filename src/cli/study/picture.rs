@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding::Binary};
 use image::{DynamicImage, ImageFormat};
 
-use super::sitting::picture_file;
+use super::reading::picture_file;
 use crate::cli::files;
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {

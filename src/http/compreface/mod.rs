@@ -14,7 +14,7 @@ use serde_json::json;
 
 use super::request::{Auth, Form, Incoming};
 use super::{App, Problem};
-use crate::service::{Caller, Error, Name};
+use crate::service::{Caller, Error, Name, Resource};
 
 type Result<T = axum::Json<serde_json::Value>> = std::result::Result<T, Refusal>;
 
@@ -35,9 +35,13 @@ impl<const OTHERS: u8> FromRequestParts<App> for ApiKey<Auth<OTHERS>> {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        let secret =
-            parts.headers.get("x-api-key").ok_or(Refusal(Problem::invalid("send the key in x-api-key"), 400, 20))?;
-        Ok(Self(Auth::<OTHERS>::of(app, secret.to_str().unwrap_or_default()).await?.0, std::marker::PhantomData))
+        let secret = parts.headers.get("x-api-key").cloned().ok_or(Refusal(
+            Problem::invalid("send the key in x-api-key"),
+            400,
+            20,
+        ))?;
+        let Auth(caller) = Auth::<OTHERS>::of(app, secret.to_str().unwrap_or_default(), parts).await?;
+        Ok(Self(caller, std::marker::PhantomData))
     }
 }
 
@@ -84,7 +88,7 @@ impl From<Problem> for Refusal {
     fn from(problem: Problem) -> Self {
         let (status, code) = match problem.code {
             "unauthorized" => (404, 10),
-            "not_found" if problem.detail.ends_with("subject") => (404, 42),
+            "not_found" if problem.missing == Some(Resource::Subject) => (404, 42),
             "not_found" => (404, 11),
             "no_picture"
             | "not_a_picture"

@@ -4,14 +4,16 @@ use axum::{Json as Reply, Router};
 use serde_json::{Value, json};
 
 use super::{ApiKey, App, Options, Result, pictures};
-use crate::face::Bounds;
 use crate::http::request::{Admin, Door, Enroller, Incoming, Path};
-use crate::http::routes::wire::FaceBox;
-use crate::model::Framing;
-use crate::service::{Decision, Error, Probe, Reason};
+use crate::http::wire::FaceBox;
+use crate::service::recognition::{Decision, Probe};
+use crate::service::{Error, Name, Reason};
+use engine::face::Bounds;
+use engine::model::Framing;
 
 /// All that a device key learns of a match, and of none.
-const DEVICE_SIMILARITY: (f64, f64) = (0.99, 0.0);
+const DEVICE_MATCH: f64 = 0.99;
+const DEVICE_NO_MATCH: f64 = 0.0;
 
 pub(super) fn routes() -> Router<App> {
     Router::new()
@@ -24,23 +26,28 @@ pub(super) fn routes() -> Router<App> {
 async fn recognise(State(app): State<App>, ApiKey(caller, _): ApiKey<Door>, body: Incoming) -> Result {
     let ([file], options, _form) = pictures(body, &["file"]).await?;
     let top = options.get("prediction_count")?.unwrap_or(1).min(100);
-    let decisions = app.service.identify(&caller, None, Probe::Picture(file, options.framing()?), top).await?;
+    let decisions =
+        app.service.recognition.identify(&caller, None, Probe::Picture(file, options.framing()?), top).await?;
     let face = |decision: &Decision| {
-        let scored = decision.candidates.iter().enumerate().map(|(place, (name, mse))| {
-            (name, similarity(place == 0 && decision.reason == Reason::Match, Some(*mse).zip(decision.threshold)))
-        });
-        let bare = decision
-            .subject
-            .iter()
-            .filter(|_| decision.candidates.is_empty())
-            .map(|name| (name, similarity(true, None)));
-        let subjects: Vec<_> = scored
-            .chain(bare)
-            .map(|(name, similarity)| json!({"subject": name.as_str(), "similarity": similarity}))
-            .collect();
-        (decision.score, json!({"box": corners(decision.bounds, decision.score), "subjects": subjects}))
+        let score = decision.scores.face;
+        (score, json!({"box": corners(decision.bounds, score), "subjects": subjects(decision)}))
     };
     Ok(Reply(json!({"result": options.select(decisions.iter().map(face))?})))
+}
+
+/// An admin gets the candidates, and a device only the match.
+fn subjects(decision: &Decision) -> Vec<Value> {
+    let entry = |name: &Name, similarity| json!({"subject": name.as_str(), "similarity": similarity});
+    if decision.scores.candidates.is_empty() {
+        return decision.subject.iter().map(|name| entry(name, DEVICE_MATCH)).collect();
+    }
+    let mut entries = Vec::new();
+    for (place, candidate) in decision.scores.candidates.iter().enumerate() {
+        let is_match = place == 0 && decision.reason == Reason::Match;
+        entries
+            .push(entry(&candidate.subject, similarity(is_match, Some(candidate.mse).zip(decision.scores.threshold))));
+    }
+    entries
 }
 
 /// Against the subject that the sample is of.
@@ -51,35 +58,34 @@ async fn verify(
     body: Incoming,
 ) -> Result {
     let ([file], options, _form) = pictures(body, &["file"]).await?;
-    let name = app.service.sample_owner(&caller, &id).await?;
-    let decision = app.service.verify(&caller, None, name.clone(), Probe::Picture(file, options.framing()?)).await?;
-    let (is_match, scores) = (decision.reason == Reason::Match, decision.mse.zip(decision.threshold));
-    let subject = (is_match || caller.is_admin()).then(|| name.as_str());
-    let face = json!({"box": corners(decision.bounds, decision.score), "subject": subject, "similarity": similarity(is_match, scores)});
-    Ok(Reply(json!({"result": options.select(decision.bounds.map(|_| (decision.score, face)))?})))
+    let name = app.service.subjects.sample_owner(&caller, &id).await?;
+    let decision =
+        app.service.recognition.verify(&caller, None, name.clone(), Probe::Picture(file, options.framing()?)).await?;
+    let subject = (decision.reason == Reason::Match || caller.is_admin()).then(|| name.as_str());
+    let score = decision.scores.face;
+    let face =
+        json!({"box": corners(decision.bounds, score), "subject": subject, "similarity": similarity_of(&decision)});
+    Ok(Reply(json!({"result": options.select(decision.bounds.map(|_| (score, face)))?})))
 }
 
 async fn detect(State(app): State<App>, ApiKey(caller, _): ApiKey<Enroller>, body: Incoming) -> Result {
     let ([file], options, _form) = pictures(body, &["file"]).await?;
-    let found = app.service.detect(&caller, None, file, options.framing()?).await?;
-    Ok(Reply(
-        json!({"result": options.select(found.iter().map(|face| (Some(face.score), json!({"box": corners(Some(face.bounds), Some(face.score))}))))?}),
-    ))
+    let found = app.service.pictures.detect(&caller, None, file, options.framing()?).await?;
+    let faces =
+        found.iter().map(|face| (Some(face.score), json!({"box": corners(Some(face.bounds), Some(face.score))})));
+    Ok(Reply(json!({"result": options.select(faces)?})))
 }
 
 async fn compare(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, body: Incoming) -> Result {
     let (files, options, _form) = pictures(body, &["source_image", "target_image"]).await?;
-    let ((bounds, score), targets) = app.service.compare_with_each(&caller, files, options.framing()?).await?;
+    let compared = app.service.pictures.compare_with_each(&caller, files, options.framing()?).await?;
     let face = |decision: &Decision| {
-        let scores = decision.mse.zip(decision.threshold);
-        (
-            decision.score,
-            json!({"box": corners(decision.bounds, decision.score), "similarity": similarity(decision.reason == Reason::Match, scores)}),
-        )
+        let score = decision.scores.face;
+        (score, json!({"box": corners(decision.bounds, score), "similarity": similarity_of(decision)}))
     };
-    Ok(Reply(
-        json!({"result": [{"source_image_face": {"box": corners(bounds, Some(score))}, "face_matches": options.select(targets.iter().map(face))?}]}),
-    ))
+    let source = json!({"box": corners(compared.source_bounds, Some(compared.source_score))});
+    let matches = options.select(compared.decisions.iter().map(face))?;
+    Ok(Reply(json!({"result": [{"source_image_face": source, "face_matches": matches}]})))
 }
 
 impl Options {
@@ -90,14 +96,16 @@ impl Options {
 
     /// Takes faces with their scores, largest first. That none is left is an error here.
     fn select(&self, faces: impl IntoIterator<Item = (Option<f32>, Value)>) -> Result<Vec<Value>> {
-        let (least, limit) =
-            (self.get("det_prob_threshold")?.unwrap_or(0.0), self.get("limit")?.filter(|&limit| limit > 0));
-        let faces =
-            faces.into_iter().filter(|(score, _)| score.is_none_or(|score| score >= least)).map(|(_, face)| face);
-        Ok(Some(faces.take(limit.unwrap_or(usize::MAX)).collect::<Vec<_>>())
-            .filter(|faces| !faces.is_empty())
-            .ok_or(Error::NoFace)?)
+        let least = self.get("det_prob_threshold")?.unwrap_or(0.0);
+        let limit = self.get("limit")?.filter(|&limit| limit > 0).unwrap_or(usize::MAX);
+        let likely = faces.into_iter().filter(|(score, _)| score.is_none_or(|score| score >= least));
+        let selected: Vec<_> = likely.map(|(_, face)| face).take(limit).collect();
+        if selected.is_empty() { Err(Error::NoFace.into()) } else { Ok(selected) }
     }
+}
+
+fn similarity_of(decision: &Decision) -> f64 {
+    similarity(decision.reason == Reason::Match, decision.scores.mse.zip(decision.scores.threshold))
 }
 
 /// Clients accept from 0.5, 0.6 or 0.9, so a match is at least 0.9 and anything else under 0.5.
@@ -105,8 +113,8 @@ impl Options {
 fn similarity(is_match: bool, scores: Option<(f32, f32)>) -> f64 {
     let ratio = scores.map(|(mse, threshold)| f64::from(mse) / f64::from(threshold.max(f32::MIN_POSITIVE)));
     match is_match {
-        true => ratio.map_or(DEVICE_SIMILARITY.0, |ratio| 1.0 - 0.09 * ratio),
-        false => ratio.map_or(DEVICE_SIMILARITY.1, |ratio| 0.49 / (1.0 + ratio.powi(4) / 4.0)),
+        true => ratio.map_or(DEVICE_MATCH, |ratio| 1.0 - 0.09 * ratio),
+        false => ratio.map_or(DEVICE_NO_MATCH, |ratio| 0.49 / (1.0 + ratio.powi(4) / 4.0)),
     }
 }
 

@@ -9,7 +9,8 @@ use serde_json::json;
 use super::{ApiKey, App, Options, Result, missing};
 use crate::http::Problem;
 use crate::http::request::{Admin, Enroller, Json, Path};
-use crate::service::{Error, Name, SubjectChange};
+use crate::service::subjects::SubjectChange;
+use crate::service::{Error, Name};
 
 type Body = std::result::Result<Json<Named>, Problem>;
 
@@ -31,11 +32,11 @@ fn name_in(body: Body) -> Result<Name> {
 }
 
 async fn list(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>) -> Result {
-    Ok(Reply(json!({"subjects": Vec::from_iter(app.service.subject_names(&caller)?.iter().map(Name::as_str))})))
+    Ok(Reply(json!({"subjects": Vec::from_iter(app.service.subjects.names(&caller)?.iter().map(Name::as_str))})))
 }
 
 async fn create(State(app): State<App>, ApiKey(caller, _): ApiKey<Enroller>, body: Body) -> Result<impl IntoResponse> {
-    let subject = app.service.create_subject(&caller, None, &name_in(body)?, SubjectChange::default()).await?;
+    let subject = app.service.subjects.create(&caller, None, &name_in(body)?, SubjectChange::default()).await?;
     Ok((StatusCode::CREATED, Reply(json!({"subject": subject.name.as_str()}))))
 }
 
@@ -45,24 +46,23 @@ async fn rename(
     Path(old): Path<String>,
     body: Body,
 ) -> Result {
-    let (old, new) = (Name::parse(&old)?, name_in(body)?);
-    match app
-        .service
-        .change_subject(&caller, None, &old, SubjectChange { name: Some(new.clone()), ..SubjectChange::default() })
-        .await
-    {
-        Err(Error::SubjectExists) => app.service.merge_subjects(&caller, &old, &new).await?,
-        renamed => drop(renamed?),
+    let old = Name::parse(&old)?;
+    let new = name_in(body)?;
+    let change = SubjectChange { name: Some(new.clone()), ..SubjectChange::default() };
+    match app.service.subjects.change(&caller, None, &old, change).await {
+        Ok(_) => {}
+        Err(Error::SubjectExists) => app.service.subjects.merge(&caller, &old, &new).await?,
+        Err(other) => return Err(other.into()),
     }
     Ok(Reply(json!({"updated": old != new})))
 }
 
 async fn erase(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, Path(name): Path<String>) -> Result {
-    app.service.erase_subject(&caller, None, &Name::parse(&name)?).await?;
+    app.service.subjects.erase(&caller, None, &Name::parse(&name)?).await?;
     Ok(Reply(json!({"subject": name})))
 }
 
 async fn erase_all(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, options: Options) -> Result {
     Error::unless(options.0.is_empty(), "this erases everybody, and takes no options; name one subject in the path")?;
-    Ok(Reply(json!({"deleted": app.service.erase_everyone(&caller).await?})))
+    Ok(Reply(json!({"deleted": app.service.subjects.erase_everyone(&caller).await?})))
 }

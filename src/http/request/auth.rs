@@ -15,19 +15,24 @@ pub type Admin = Auth<0>;
 pub type Door = Auth<DEVICE>;
 pub type Enroller = Auth<ENROLL>;
 /// Whoever takes enrolment pictures.
-pub type Sitter = Auth<{ ENROLL | TOKEN }>;
+pub type PictureTaker = Auth<{ ENROLL | TOKEN }>;
 pub type Anyone = Auth<{ ENROLL | DEVICE | TOKEN }>;
 
 impl<const OTHERS: u8> Auth<OTHERS> {
-    pub async fn of(app: &App, secret: &str) -> Result<Self, Error> {
-        let caller = app.service.authenticate(secret).await?;
+    /// Leaves the caller in the request, for whoever reads its body.
+    pub async fn of(app: &App, secret: &str, parts: &mut Parts) -> Result<Self, Error> {
+        let caller = app.service.keys.authenticate(secret).await?;
         let needed = match caller.role() {
             Some(Role::Admin) => 0,
             Some(Role::Enroll) => ENROLL,
             Some(Role::Device) => DEVICE,
             None => TOKEN,
         };
-        (OTHERS & needed == needed).then_some(Self(caller)).ok_or(Error::Forbidden("use this route"))
+        if OTHERS & needed != needed {
+            return Err(Error::Forbidden("use this route"));
+        }
+        parts.extensions.insert(caller.clone());
+        Ok(Self(caller))
     }
 }
 
@@ -35,10 +40,12 @@ impl<const OTHERS: u8> FromRequestParts<App> for Auth<OTHERS> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
-        let credentials =
-            parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        let (_, secret) =
-            credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).ok_or(Error::Unauthorised)?;
-        Ok(Self::of(app, secret.trim()).await?)
+        let header = parts.headers.get(header::AUTHORIZATION).cloned().ok_or(Error::Unauthorised)?;
+        match header.to_str().unwrap_or_default().split_once(' ') {
+            Some((scheme, secret)) if scheme.eq_ignore_ascii_case("bearer") => {
+                Ok(Self::of(app, secret.trim(), parts).await?)
+            }
+            _ => Err(Error::Unauthorised.into()),
+        }
     }
 }

@@ -53,14 +53,27 @@ impl<T: DeserializeOwned> FromRequest<App> for Json<T> {
 
 /// Whatever `Content-Type` claims.
 pub fn from_json<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
-    let text = crate::text::decode(body).ok_or_else(|| Problem::invalid("the JSON must be UTF-8"))?;
+    from_json_with_path(body, |_, detail| Problem::invalid(detail))
+}
+
+/// `refuse` gets the top-level field that is at fault, and the message.
+pub fn from_json_with_path<T: DeserializeOwned>(
+    body: &[u8],
+    refuse: impl Fn(Option<&str>, String) -> Problem,
+) -> Result<T> {
+    let text = engine::text::decode(body).ok_or_else(|| Problem::invalid("the JSON must be UTF-8"))?;
     // Serde would also take an array for a struct, field by field.
     if !text.trim_start().starts_with('{') {
         return Err(Problem::invalid("the JSON must be an object"));
     }
     let mut reader = serde_json::Deserializer::from_str(&text);
-    let value = serde_path_to_error::deserialize(&mut reader)
-        .map_err(|error| Problem::invalid(format!("bad JSON: {error}")))?;
+    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+        let field = match error.path().iter().next() {
+            Some(serde_path_to_error::Segment::Map { key }) => Some(key.as_str()),
+            _ => None,
+        };
+        refuse(field, format!("bad JSON: {error}"))
+    })?;
     reader.end().map_err(|error| Problem::invalid(format!("bad JSON: {error}")))?;
     Ok(value)
 }

@@ -4,12 +4,11 @@ use axum::body::Bytes;
 use axum::http::StatusCode;
 use serde_json::{Map, Value};
 
-use super::body::Lease;
-use super::{Incoming, from_json};
+use super::{Incoming, from_json_with_path};
 use crate::http::Problem;
 use crate::http::problem::Result;
-use crate::imaging::{DecodeError, MAX_BYTES};
-use crate::service::Error;
+use crate::service::{Error, Lease};
+use engine::imaging::{DecodeError, MAX_BYTES};
 
 pub const MAX_PICTURES: usize = 32;
 const MAX_BODY: usize = 200_000_000;
@@ -39,15 +38,16 @@ impl Form {
                 let parse = move || form.add_json(body, picture_fields).map(|()| form);
                 form = tokio::task::spawn_blocking(parse).await.map_err(Error::from)??;
             }
-            _ => form.pictures.extend((!body.is_empty()).then_some((picture_fields[0], body))),
+            _ if body.is_empty() => {}
+            _ => form.pictures.push((picture_fields[0], body)),
         }
         if form.pictures.len() > most {
             return Err(too_many(most));
         }
-        match form.pictures.iter().any(|(_, file)| file.len() > MAX_BYTES) {
-            true => Err(Error::from(DecodeError::TooManyBytes).into()),
-            false => Ok(form),
+        if form.pictures.iter().any(|(_, file)| file.len() > MAX_BYTES) {
+            return Err(Error::from(DecodeError::TooManyBytes).into());
         }
+        Ok(form)
     }
 
     async fn add_parts(&mut self, body: Bytes, boundary: String, picture_fields: &[&'static str]) -> Result<()> {
@@ -82,8 +82,9 @@ impl Form {
                 "the JSON holds more than 100,000 values",
             ));
         }
-        let object: Map<String, Value> = from_json(&body).map_err(|problem| {
-            if problem.detail.contains("coefficients[") { bad_numbers(&problem.detail) } else { problem }
+        let object: Map<String, Value> = from_json_with_path(&body, |field, detail| match field {
+            Some("coefficients") => bad_numbers(&detail),
+            _ => Problem::invalid(detail),
         })?;
         drop(body);
         for (name, value) in object {
@@ -106,7 +107,7 @@ impl Form {
 
     fn add_picture(&mut self, field: &'static str, file: Bytes) -> Result<()> {
         self.pictures.push((field, file));
-        (self.pictures.len() <= MAX_PICTURES).then_some(()).ok_or_else(|| too_many(MAX_PICTURES))
+        if self.pictures.len() > MAX_PICTURES { Err(too_many(MAX_PICTURES)) } else { Ok(()) }
     }
 
     fn add_field(&mut self, name: String, value: String) -> Result<()> {
@@ -152,15 +153,13 @@ fn from_base64(value: Value) -> Result<Bytes> {
     let start = if text.starts_with("data:") { text.find(";base64,").ok_or_else(refusal)? + 8 } else { 0 };
     let mut text = text.into_bytes();
     text.drain(..start);
-    text.iter_mut().for_each(|byte| {
-        *byte = if *byte == b'-' {
-            b'+'
-        } else if *byte == b'_' {
-            b'/'
-        } else {
-            *byte
-        }
-    });
+    for byte in &mut text {
+        *byte = match *byte {
+            b'-' => b'+',
+            b'_' => b'/',
+            other => other,
+        };
+    }
     let length = base64_simd::forgiving_decode_inplace(&mut text).map_err(|_| refusal())?.len();
     text.truncate(length);
     Ok(text.into())

@@ -4,10 +4,12 @@ mod auth;
 mod body;
 mod extract;
 mod form;
+mod precondition;
 mod upload;
 
-pub use auth::{Admin, Anyone, Auth, Door, Enroller, Sitter};
-pub use body::{Budget, Incoming};
-pub use extract::{Json, NoQuery, Nothing, Path, Query, from_json, from_pairs};
+pub use auth::{Admin, Anyone, Auth, Door, Enroller, PictureTaker};
+pub use body::Incoming;
+pub use extract::{Json, NoQuery, Nothing, Path, Query, from_json, from_json_with_path, from_pairs};
 pub use form::{Form, MAX_PICTURES};
+pub use precondition::IfMatch;
 pub use upload::{Look, Upload};

@@ -10,9 +10,10 @@ use utoipa::IntoParams;
 use super::{Form, Incoming, from_pairs};
 use crate::http::problem::Result;
 use crate::http::{App, Problem};
-use crate::model::Framing;
-use crate::service::{Error, Probe, Vector};
-use crate::surface::FOCAL_LENGTHS;
+use crate::service::Error;
+use crate::service::recognition::{Probe, Vector};
+use engine::model::Framing;
+use engine::surface::FOCAL_LENGTHS;
 
 /// The options that every such route has.
 #[derive(Deserialize, IntoParams)]
@@ -89,10 +90,10 @@ impl<T, const MOST: usize> Upload<T, MOST> {
     /// At least one.
     pub fn pictures(&self) -> Result<Vec<Bytes>> {
         let detail = "send a picture: as the body, as a multipart part named `image`, or as JSON {\"image\": base64}";
-        match self.form.pictures.is_empty() {
-            true => Err(Problem::new(StatusCode::BAD_REQUEST, "no_picture", detail)),
-            false => Ok(self.form.pictures.iter().map(|(_, file)| file.clone()).collect()),
+        if self.form.pictures.is_empty() {
+            return Err(Problem::new(StatusCode::BAD_REQUEST, "no_picture", detail));
         }
+        Ok(self.form.pictures.iter().map(|(_, file)| file.clone()).collect())
     }
 
     pub fn picture(&self) -> Result<Bytes> {
@@ -100,8 +101,9 @@ impl<T, const MOST: usize> Upload<T, MOST> {
     }
 
     pub fn probe(&self) -> Result<Probe> {
-        self.vector
-            .clone()
-            .map_or_else(|| Ok(Probe::Picture(self.picture()?, self.framing)), |vector| Ok(Probe::Vector(vector)))
+        match &self.vector {
+            Some(vector) => Ok(Probe::Vector(vector.clone())),
+            None => Ok(Probe::Picture(self.picture()?, self.framing)),
+        }
     }
 }

@@ -1,11 +1,12 @@
 use axum::body::Body;
 use axum::http::HeaderMap;
 use axum::response::sse::{self, KeepAlive, Sse};
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{StreamExt, stream};
 
 use super::prelude::*;
-use super::wire::{page, page_size};
-use crate::service::{Event, EventKind};
+use crate::http::wire::{page, page_size};
+use crate::service::EventKind;
+use crate::service::audit::Event;
 use crate::store::events::{EventRow, Filter};
 
 pub(super) fn routes() -> Routes {
@@ -79,7 +80,8 @@ impl From<AuditOptions> for Filter {
             subject: subject_id,
             from: from.map(Into::into),
             until: until.map(Into::into),
-            after,
+            after: None,
+            before: after,
             newest_first: true,
         }
     }
@@ -93,7 +95,7 @@ async fn list_audit(
     Query(options): Query<AuditOptions>,
 ) -> Result<Reply<AuditPage>> {
     let size = page_size(options.limit)?;
-    let (rows, next) = page(app.service.audit(&caller, options.into(), size + 1).await?, size, |last| last.seq);
+    let (rows, next) = page(app.service.audit.page(&caller, options.into(), size + 1).await?, size, |last| last.seq);
     Ok(Reply(AuditPage { entries: rows.into_iter().map(Into::into).collect(), next }))
 }
 
@@ -110,15 +112,16 @@ async fn export_audit(
     page_size(options.limit)?;
     let filter = Filter::from(options);
     // A refusal must come before the status line does.
-    app.service.audit(&caller, filter.clone(), 1).await?;
+    app.service.audit.page(&caller, filter.clone(), 1).await?;
     let pages = stream::try_unfold(filter, move |filter| {
-        let (app, caller) = (app.clone(), caller.clone());
+        let app = app.clone();
+        let caller = caller.clone();
         async move {
-            let rows = app.service.audit(&caller, filter.clone(), 5000).await?;
+            let rows = app.service.audit.page(&caller, filter.clone(), 5000).await?;
             let Some(last) = rows.last().map(|row| row.seq) else { return Ok::<_, axum::BoxError>(None) };
             let mut text = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
             rows.into_iter().try_for_each(|row| text.serialize(AuditEntry::from(row)))?;
-            Ok(Some((text.into_inner()?, Filter { after: Some(last), ..filter })))
+            Ok(Some((text.into_inner()?, Filter { before: Some(last), ..filter })))
         }
     });
     let headers = [
@@ -142,12 +145,9 @@ async fn stream_events(
         id.to_str().ok().and_then(|id| id.parse().ok()).ok_or(Error::invalid("Last-Event-ID must be an event's id"))
     };
     let after = headers.get("last-event-id").map(number).transpose()?;
-    let events = app
-        .service
-        .events(caller, Filter { collection: options.collection, key: options.key, after, ..Filter::default() })
-        .await?;
-    let wanted = events.try_filter(move |event| std::future::ready(options.kind.is_none_or(|kind| kind == event.kind)));
-    let framed = wanted.map(|event| {
+    let filter = Filter { collection: options.collection, key: options.key, after, ..Filter::default() };
+    let events = app.service.audit.stream(caller, filter, options.kind).await?;
+    let framed = events.map(|event| {
         event
             .map_err(axum::Error::new)
             .and_then(|event| sse::Event::default().id(event.id.to_string()).json_data(event))

@@ -1,6 +1,7 @@
 use super::prelude::*;
-use super::wire::present;
-use crate::service::{CollectionSummary, Settings, SettingsChange};
+use crate::http::request::IfMatch;
+use crate::http::wire::present;
+use crate::service::collections::{CollectionSummary, SettingsChange};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(list_collections)).routes(routes!(get_collection, put_collection, delete_collection))
@@ -17,6 +18,10 @@ pub struct Collection {
     subjects: usize,
     samples: usize,
     created: Time,
+    /// Changes with the settings and the model. In quotes it is the `ETag`, for `If-Match`.
+    version: String,
+    /// Why it lets nobody in, if that is so.
+    warning: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -28,7 +33,7 @@ struct Collections {
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct CollectionFields {
-    /// A new one derives every sample again from its crop, and then takes over at once.
+    /// `sface`, `built-in` or an id. A new one derives every sample again from its crop, and then takes over at once.
     model: Option<String>,
     /// The most often that verify may let a stranger in. Identify may name one ten times as often.
     #[schema(default = 0.001, minimum = 1e-9, maximum = 0.1)]
@@ -45,26 +50,31 @@ struct CollectionFields {
 }
 
 impl From<CollectionSummary> for Collection {
-    fn from(CollectionSummary { name, model, settings, subjects, samples, created }: CollectionSummary) -> Self {
-        let Settings { false_match_rate, threshold, keep_crops, door_frames } = settings;
+    fn from(summary: CollectionSummary) -> Self {
         Self {
-            name,
-            model,
-            false_match_rate,
-            threshold,
-            keep_crops,
-            door_frames,
-            subjects,
-            samples,
-            created: created.into(),
+            name: summary.name,
+            model: summary.model,
+            false_match_rate: summary.settings.false_match_rate,
+            threshold: summary.settings.threshold,
+            keep_crops: summary.settings.keep_crops,
+            door_frames: summary.settings.door_frames,
+            subjects: summary.subjects,
+            samples: summary.samples,
+            created: summary.created.into(),
+            version: summary.version,
+            warning: summary.warning,
         }
     }
+}
+
+fn with_etag(summary: CollectionSummary) -> impl IntoResponse {
+    ([(header::ETAG, format!("\"{}\"", summary.version))], Reply(Collection::from(summary)))
 }
 
 /// List collections
 #[utoipa::path(get, path = "/v1/collections", tag = "collections", responses((status = 200, description = "All that the key sees", body = Collections)))]
 async fn list_collections(State(app): State<App>, Auth(caller): Admin, _: NoQuery) -> Reply<Collections> {
-    Reply(Collections { collections: app.service.collections(&caller).into_iter().map(Into::into).collect() })
+    Reply(Collections { collections: app.service.collections.list(&caller).into_iter().map(Into::into).collect() })
 }
 
 /// Show a collection
@@ -74,36 +84,38 @@ async fn get_collection(
     Auth(caller): Admin,
     Path(name): Path<String>,
     _: NoQuery,
-) -> Result<Reply<Collection>> {
-    Ok(Reply(app.service.collection_summary(&caller, Some(&name))?.into()))
+) -> Result<impl IntoResponse> {
+    Ok(with_etag(app.service.collections.get(&caller, Some(&name))?))
 }
 
 /// Make a collection, or change its settings
-#[utoipa::path(put, path = "/v1/collections/{name}", tag = "collections", params(("name" = String, Path, pattern = "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")), request_body = CollectionFields,
+///
+/// With `If-Match`, it gives 412 and changes nothing if the collection has changed or gone since that version.
+#[utoipa::path(put, path = "/v1/collections/{name}", tag = "collections", params(("name" = String, Path, pattern = "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"), ("If-Match" = Option<String>, Header)), request_body = CollectionFields,
     responses((status = 200, description = "Changed", body = Collection), (status = 201, description = "Made", body = Collection)))]
 async fn put_collection(
     State(app): State<App>,
     Auth(caller): Admin,
     Path(name): Path<String>,
     _: NoQuery,
+    IfMatch(precondition): IfMatch,
     Json(fields): Json<CollectionFields>,
 ) -> Result<impl IntoResponse> {
     let CollectionFields { model, false_match_rate, threshold, keep_crops, door_frames } = fields;
-    let (summary, is_new) = app
-        .service
-        .put_collection(&caller, &name, SettingsChange { model, false_match_rate, threshold, keep_crops, door_frames })
-        .await?;
-    Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, Reply(Collection::from(summary))))
+    let change = SettingsChange { false_match_rate, threshold, keep_crops, door_frames, precondition };
+    let saved = app.service.collections.put(&caller, &name, model.as_deref(), change).await?;
+    Ok((if saved.is_new { StatusCode::CREATED } else { StatusCode::OK }, with_etag(saved.summary)))
 }
 
 /// Erase a collection, with its subjects, keys and webhooks
-#[utoipa::path(delete, path = "/v1/collections/{name}", tag = "collections", params(("name" = String, Path)), responses((status = 204, description = "Erased")))]
+#[utoipa::path(delete, path = "/v1/collections/{name}", tag = "collections", params(("name" = String, Path), ("If-Match" = Option<String>, Header)), responses((status = 204, description = "Erased")))]
 async fn delete_collection(
     State(app): State<App>,
     Auth(caller): Admin,
     Path(name): Path<String>,
     _: NoQuery,
+    IfMatch(precondition): IfMatch,
 ) -> Result<StatusCode> {
-    app.service.delete_collection(&caller, &name).await?;
+    app.service.collections.delete(&caller, &name, precondition).await?;
     Ok(StatusCode::NO_CONTENT)
 }

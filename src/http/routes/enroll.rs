@@ -1,7 +1,7 @@
 use super::prelude::*;
-use crate::http::request::{Look, MAX_PICTURES, Sitter, Upload};
-use crate::imaging::Point;
-use crate::service::Enrolment;
+use crate::http::request::{Look, MAX_PICTURES, PictureTaker, Upload};
+use crate::service::enrolment::{Enrolment, Source};
+use engine::imaging::Point;
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(enroll))
@@ -24,6 +24,8 @@ struct EnrollOptions {
 struct Enrolled {
     subject: String,
     samples: Vec<EnrolledSample>,
+    /// Whether they wait for an admin's approval, and match nobody until then.
+    pending: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -35,38 +37,35 @@ struct EnrolledSample {
 /// Add pictures to a subject
 ///
 /// Makes the subject if there is none. All pictures are taken or none, and one that was sent before adds nothing.
-#[utoipa::path(post, path = "/v1/enroll", tag = "recognise", params(EnrollOptions, Look), responses((status = 201, description = "On disk", body = Enrolled)))]
+/// An `enroll` key, or its token, adds at once only to a subject that it has just made.
+#[utoipa::path(post, path = "/v1/enroll", tag = "recognise", params(EnrollOptions, Look), responses((status = 201, description = "On disk", body = Enrolled), (status = 202, description = "Waiting for an admin's approval", body = Enrolled)))]
 async fn enroll(
     State(app): State<App>,
-    Auth(caller): Sitter,
+    Auth(caller): PictureTaker,
     upload: Upload<EnrollOptions, MAX_PICTURES>,
 ) -> Result<impl IntoResponse> {
     let EnrollOptions { subject, at, force } = &upload.options;
-    let subject = subject
-        .as_deref()
-        .map(Name::parse)
-        .transpose()?
-        .or(caller.subject())
-        .ok_or(Error::invalid("say whom to enroll, with subject=NAME"))?;
-    let pictures = if upload.vector.is_some() { Vec::new() } else { upload.pictures()? };
-    let at = at
-        .as_deref()
-        .map(|text| point(text).ok_or(Error::invalid("at must be X,Y in pixels, such as at=320,240")))
-        .transpose()?;
-    let enrolment = Enrolment {
-        subject: subject.clone(),
-        pictures,
-        vector: upload.vector.clone(),
-        framing: upload.framing,
-        at,
-        force: *force,
+    let subject = match subject {
+        Some(name) => Name::parse(name)?,
+        None => caller.subject().ok_or(Error::invalid("say whom to enroll, with subject=NAME"))?,
     };
-    let samples = app.service.enroll(&caller, upload.collection.as_deref(), enrolment).await?;
-    let samples = samples
+    let at = match at {
+        Some(text) => Some(point(text).ok_or(Error::invalid("at must be X,Y in pixels, such as at=320,240"))?),
+        None => None,
+    };
+    let source = match &upload.vector {
+        Some(vector) => Source::Vector(vector.clone()),
+        None => Source::Pictures { files: upload.pictures()?, framing: upload.framing, at },
+    };
+    let enrolment = Enrolment { subject: subject.clone(), source, force: *force };
+    let enrolled = app.service.enrolments.enroll(&caller, upload.collection.as_deref(), enrolment).await?;
+    let pending = enrolled.is_pending;
+    let samples = enrolled
+        .samples
         .into_iter()
-        .map(|sample| EnrolledSample { id: sample.id, r#box: sample.bounds.map(Into::into) })
-        .collect();
-    Ok((StatusCode::CREATED, Reply(Enrolled { subject: subject.as_str().into(), samples })))
+        .map(|sample| EnrolledSample { id: sample.id, r#box: sample.bounds.map(Into::into) });
+    let status = if pending { StatusCode::ACCEPTED } else { StatusCode::CREATED };
+    Ok((status, Reply(Enrolled { subject: subject.as_str().into(), samples: samples.collect(), pending })))
 }
 
 fn point(text: &str) -> Option<Point> {

@@ -1,7 +1,7 @@
 use super::collections::Collection;
 use super::prelude::*;
-use crate::service::CollectionReport;
-use crate::{evaluation, gallery, report};
+use crate::service::collections::CollectionReport;
+use engine::{evaluation, gallery, report};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(get_health)).routes(routes!(plot_distances))
@@ -14,6 +14,8 @@ struct Health {
     examined: usize,
     /// Each says what to do.
     warnings: Vec<String>,
+    /// Nothing is wrong, but this would be better.
+    recommendation: Option<String>,
     current: Forecast,
     /// What other false-match rates would do.
     alternatives: Vec<Forecast>,
@@ -61,16 +63,20 @@ struct Need {
     advice: String,
 }
 
+impl From<evaluation::Rate> for Rate {
+    fn from(evaluation::Rate { rate, low, high, trials, .. }: evaluation::Rate) -> Self {
+        Self { rate, low, high, trials }
+    }
+}
+
 impl From<gallery::Forecast> for Forecast {
     fn from(forecast: gallery::Forecast) -> Self {
-        let [fmr, fnmr] = [forecast.fmr, forecast.fnmr].map(|evaluation::Rate { rate, low, high, trials, .. }| Rate {
-            rate,
-            low,
-            high,
-            trials,
-        });
-        let thresholds = forecast.thresholds.map(|[least, median, greatest]| Thresholds { least, median, greatest });
-        Self { false_match_rate: forecast.false_match_rate, thresholds, fmr, fnmr }
+        Self {
+            false_match_rate: forecast.false_match_rate,
+            thresholds: forecast.thresholds.map(|[least, median, greatest]| Thresholds { least, median, greatest }),
+            fmr: forecast.fmr.into(),
+            fnmr: forecast.fnmr.into(),
+        }
     }
 }
 
@@ -82,8 +88,8 @@ async fn get_health(
     Path(name): Path<String>,
     _: NoQuery,
 ) -> Result<Reply<Health>> {
-    let CollectionReport { summary, health, probes, warnings } =
-        app.service.health(&caller, &name, &[1e-2, 1e-3, 1e-4, 1e-5]).await?;
+    let CollectionReport { summary, health, probes, warnings, recommendation } =
+        app.service.collections.health(&caller, &name, &[1e-2, 1e-3, 1e-4, 1e-5]).await?;
     let pair = |gallery::LookAlike::<Name> { subjects, mse, threshold }| LookAlike {
         subjects: subjects.iter().map(|name| name.as_str().into()).collect(),
         mse,
@@ -93,6 +99,7 @@ async fn get_health(
         collection: summary.into(),
         examined: health.examined,
         warnings,
+        recommendation,
         current: health.current.into(),
         alternatives: health.alternatives.into_iter().map(Into::into).collect(),
         look_alikes: health.look_alikes.into_iter().map(pair).collect(),
@@ -113,7 +120,7 @@ async fn plot_distances(
     Path(name): Path<String>,
     _: NoQuery,
 ) -> Result<impl IntoResponse> {
-    let health = app.service.health(&caller, &name, &[]).await?.health;
+    let health = app.service.collections.health(&caller, &name, &[]).await?.health;
     Ok((
         [(header::CONTENT_TYPE, "image/svg+xml")],
         report::gallery::distances(&health.distances, health.current.thresholds.map(|[_, median, _]| median)),

@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::http::request::{Anyone, Enroller};
+use crate::service::keys::IssuedKey;
 use crate::service::{self, Role, Terms};
 
 pub(super) fn routes() -> Routes {
@@ -74,29 +75,34 @@ struct Identity {
     subject: Option<String>,
 }
 
-impl Key {
-    fn of(key: &service::Key, secret: Option<String>) -> Self {
+impl From<&service::Key> for Key {
+    fn from(key: &service::Key) -> Self {
         let Terms { name, role, groups, expires, rate_limit } = key.terms.clone();
-        let [expires, last_used] = [expires, key.last_used()].map(|time| time.map(Time::from));
         Self {
             id: key.id.clone(),
-            key: secret,
+            key: None,
             name,
             role,
             collection: key.collection.clone(),
             groups,
             rate_limit,
-            expires,
-            last_used,
+            expires: expires.map(Time::from),
+            last_used: key.last_used().map(Time::from),
             created: key.created.into(),
         }
+    }
+}
+
+impl From<IssuedKey> for Key {
+    fn from(issued: IssuedKey) -> Self {
+        Self { key: Some(issued.secret), ..Self::from(&*issued.key) }
     }
 }
 
 /// List keys
 #[utoipa::path(get, path = "/v1/keys", tag = "keys", responses((status = 200, description = "All that the key sees", body = Keys)))]
 async fn list_keys(State(app): State<App>, Auth(caller): Admin, _: NoQuery) -> Reply<Keys> {
-    Reply(Keys { keys: app.service.keys(&caller).iter().map(|key| Key::of(key, None)).collect() })
+    Reply(Keys { keys: app.service.keys.list(&caller).iter().map(|key| Key::from(&**key)).collect() })
 }
 
 /// Make a key
@@ -108,15 +114,9 @@ async fn create_key(
     Json(fields): Json<KeyFields>,
 ) -> Result<impl IntoResponse> {
     let KeyFields { name, role, collection, groups, rate_limit, expires } = fields;
-    let (key, secret) = app
-        .service
-        .create_key(
-            &caller,
-            collection.as_deref(),
-            Terms { name, role, groups, expires: expires.map(Into::into), rate_limit },
-        )
-        .await?;
-    Ok((StatusCode::CREATED, Reply(Key::of(&key, Some(secret)))))
+    let terms = Terms { name, role, groups, expires: expires.map(Into::into), rate_limit };
+    let issued = app.service.keys.create(&caller, collection.as_deref(), terms).await?;
+    Ok((StatusCode::CREATED, Reply(Key::from(issued))))
 }
 
 /// Show a key
@@ -127,7 +127,7 @@ async fn get_key(
     Path(id): Path<String>,
     _: NoQuery,
 ) -> Result<Reply<Key>> {
-    Ok(Reply(Key::of(&*app.service.key(&caller, &id)?, None)))
+    Ok(Reply(Key::from(&*app.service.keys.get(&caller, &id)?)))
 }
 
 /// Revoke a key, and the tokens that it made
@@ -138,7 +138,7 @@ async fn revoke_key(
     Path(id): Path<String>,
     _: NoQuery,
 ) -> Result<StatusCode> {
-    app.service.revoke_key(&caller, &id).await?;
+    app.service.keys.revoke(&caller, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -150,8 +150,7 @@ async fn rotate_key(
     Path(id): Path<String>,
     _: NoQuery,
 ) -> Result<Reply<Key>> {
-    let (key, secret) = app.service.rotate_key(&caller, &id).await?;
-    Ok(Reply(Key::of(&key, Some(secret))))
+    Ok(Reply(app.service.keys.rotate(&caller, &id).await?.into()))
 }
 
 /// Make a single-use enrolment token
@@ -162,16 +161,10 @@ async fn create_token(
     _: NoQuery,
     Json(fields): Json<TokenFields>,
 ) -> Result<impl IntoResponse> {
-    let (token, expires) = app
-        .service
-        .create_token(
-            &caller,
-            fields.collection.as_deref(),
-            &Name::parse(&fields.subject)?,
-            fields.seconds.unwrap_or(600),
-        )
-        .await?;
-    Ok((StatusCode::CREATED, Reply(Token { token, expires: expires.into() })))
+    let subject = Name::parse(&fields.subject)?;
+    let seconds = fields.seconds.unwrap_or(600);
+    let issued = app.service.keys.create_token(&caller, fields.collection.as_deref(), &subject, seconds).await?;
+    Ok((StatusCode::CREATED, Reply(Token { token: issued.secret, expires: issued.expires.into() })))
 }
 
 /// Say what the caller's key or token is for

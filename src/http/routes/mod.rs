@@ -7,6 +7,7 @@ mod enroll;
 mod health;
 mod keys;
 mod models;
+mod pending;
 mod pictures;
 mod recognise;
 mod samples;
@@ -14,7 +15,6 @@ mod status;
 mod subjects;
 mod training;
 mod webhooks;
-pub mod wire;
 
 use utoipa_axum::router::OpenApiRouter;
 
@@ -30,10 +30,10 @@ mod prelude {
     pub use utoipa::{IntoParams, ToSchema};
     pub use utoipa_axum::routes;
 
-    pub use super::wire::{FaceBox, InCollection, Time};
     pub(in crate::http) use crate::http::App;
     pub use crate::http::problem::{Problem, Result};
     pub use crate::http::request::{Admin, Auth, Json, NoQuery, Path, Query};
+    pub use crate::http::wire::{FaceBox, InCollection, Time};
     pub use crate::service::{Error, Name};
 
     pub(in crate::http) type Routes = utoipa_axum::router::OpenApiRouter<App>;
@@ -47,6 +47,7 @@ pub(super) fn all() -> OpenApiRouter<App> {
         pictures::routes,
         subjects::routes,
         samples::routes,
+        pending::routes,
         collections::routes,
         health::routes,
         training::routes,

@@ -1,9 +1,11 @@
 use super::prelude::*;
-use crate::http::openapi::File;
 use crate::http::request::Incoming;
-use crate::imaging::Grey;
-use crate::report;
-use crate::service::{ModelFacts, ModelSummary};
+use crate::http::wire::File;
+use crate::service::Resource;
+use crate::service::models::{self, ModelSummary, Source};
+use engine::imaging::Grey;
+use engine::model::Likeness;
+use engine::report;
 
 const MAX_MODEL_BYTES: usize = 200_000_000;
 
@@ -27,16 +29,23 @@ struct Model {
     people: usize,
     pictures: usize,
     built_in: bool,
+    source: Source,
     /// The collection whose crops it learned from.
     trained_on: Option<String>,
     /// How many of those people have been erased since. Purge the collection to forget them.
     erased_subjects: i64,
     used_by: Vec<String>,
     created: Time,
-    /// The deviation of each coefficient. Only when one model is shown.
+    /// Why it matches nobody unless a threshold is fixed. Only when one model is shown or added.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warning: Option<String>,
+    /// The named parameters behind its thresholds. Only when one model is shown or added.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calibration: Option<std::collections::BTreeMap<String, f32>>,
+    /// The deviation of each coefficient. Only when one model is shown or added, and not for `sface`.
     #[serde(skip_serializing_if = "Option::is_none")]
     deviations: Option<Vec<f32>>,
-    /// How many of the leading components its pictures can show. Only when one model is shown.
+    /// How many of the leading components its pictures can show. Only when one model is shown or added.
     #[serde(skip_serializing_if = "Option::is_none")]
     drawn_components: Option<usize>,
 }
@@ -55,23 +64,36 @@ struct FaceFields {
 }
 
 impl From<ModelSummary> for Model {
-    fn from(
-        ModelSummary { id, facts, is_built_in, trained_on, erased_subjects, used_by, created }: ModelSummary,
-    ) -> Self {
-        let ModelFacts { recipe, components, people, pictures } = facts;
+    fn from(summary: ModelSummary) -> Self {
         Self {
-            id,
-            recipe,
-            components,
-            people,
-            pictures,
-            built_in: is_built_in,
-            trained_on,
-            erased_subjects,
-            used_by,
-            created: created.into(),
+            id: summary.id,
+            recipe: summary.facts.recipe,
+            components: summary.facts.components,
+            people: summary.facts.people,
+            pictures: summary.facts.pictures,
+            built_in: summary.source == Source::BuiltIn,
+            source: summary.source,
+            trained_on: summary.trained_on,
+            erased_subjects: summary.erased_subjects,
+            used_by: summary.used_by,
+            created: summary.created.into(),
+            warning: None,
+            calibration: None,
             deviations: None,
             drawn_components: None,
+        }
+    }
+}
+
+impl Model {
+    fn in_full(model: &engine::model::Model, summary: ModelSummary) -> Self {
+        let likeness = model.likeness();
+        Self {
+            warning: models::warning(model),
+            calibration: Some((*model.calibration()).into()),
+            deviations: likeness.map(|likeness| likeness.variances.iter().map(|variance| variance.sqrt()).collect()),
+            drawn_components: Some(likeness.map_or(0, |likeness| likeness.map.inputs())),
+            ..summary.into()
         }
     }
 }
@@ -79,7 +101,7 @@ impl From<ModelSummary> for Model {
 /// List models
 #[utoipa::path(get, path = "/v1/models", tag = "models", responses((status = 200, description = "All that the key sees", body = Models)))]
 async fn list_models(State(app): State<App>, Auth(caller): Admin, _: NoQuery) -> Result<Reply<Models>> {
-    Ok(Reply(Models { models: app.service.models(&caller).await?.into_iter().map(Into::into).collect() }))
+    Ok(Reply(Models { models: app.service.models.list(&caller).await?.into_iter().map(Into::into).collect() }))
 }
 
 /// Add a model file
@@ -92,8 +114,9 @@ async fn add_model(
 ) -> Result<impl IntoResponse> {
     caller.check_unbound()?;
     let (file, _lease) = body.read(MAX_MODEL_BYTES).await?;
-    let id = app.service.add_model(&caller, file).await?;
-    Ok((StatusCode::CREATED, Reply(Model::from(app.service.model_summary(&caller, &id).await?))))
+    let model = app.service.models.add(&caller, file).await?;
+    let summary = app.service.models.summary(&caller, model.id()).await?;
+    Ok((StatusCode::CREATED, Reply(Model::in_full(&model, summary))))
 }
 
 /// Show a model
@@ -104,9 +127,8 @@ async fn get_model(
     Path(id): Path<String>,
     _: NoQuery,
 ) -> Result<Reply<Model>> {
-    let (model, summary) = (app.service.model(&caller, &id).await?, app.service.model_summary(&caller, &id).await?);
-    let deviations = Some(model.likeness().variances.iter().map(|variance| variance.sqrt()).collect());
-    Ok(Reply(Model { deviations, drawn_components: Some(model.likeness().map.inputs()), ..summary.into() }))
+    let (model, summary) = app.service.models.get(&caller, &id).await?;
+    Ok(Reply(Model::in_full(&model, summary)))
 }
 
 /// Delete a model that no collection uses
@@ -117,7 +139,7 @@ async fn delete_model(
     Path(id): Path<String>,
     _: NoQuery,
 ) -> Result<StatusCode> {
-    app.service.delete_model(&caller, &id).await?;
+    app.service.models.delete(&caller, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -129,7 +151,8 @@ async fn download_model(
     Path(id): Path<String>,
     _: NoQuery,
 ) -> Result<Vec<u8>> {
-    Ok(app.service.model(&caller, &id).await?.to_bytes())
+    let (model, _) = app.service.models.get(&caller, &id).await?;
+    Ok(model.to_bytes())
 }
 
 /// Plot the variance of each component
@@ -140,7 +163,8 @@ async fn plot_spectrum(
     Path(id): Path<String>,
     _: NoQuery,
 ) -> Result<impl IntoResponse> {
-    Ok(([(header::CONTENT_TYPE, "image/svg+xml")], report::model::spectrum(&*app.service.model(&caller, &id).await?)))
+    let (model, _) = app.service.models.get(&caller, &id).await?;
+    Ok(([(header::CONTENT_TYPE, "image/svg+xml")], report::model::spectrum(likeness(&model)?)))
 }
 
 /// Draw one eigenface, with zero as mid-grey
@@ -152,11 +176,10 @@ async fn draw_component(
     Path((id, number)): Path<(String, usize)>,
     _: NoQuery,
 ) -> Result<impl IntoResponse> {
-    let model = app.service.model(&caller, &id).await?;
-    Ok(png(number
-        .checked_sub(1)
-        .and_then(|index| report::model::component(&model, index))
-        .ok_or(Error::NotFound("component"))?))
+    let (model, _) = app.service.models.get(&caller, &id).await?;
+    let likeness = likeness(&model)?;
+    let picture = number.checked_sub(1).and_then(|index| report::model::component(likeness, index));
+    Ok(png(picture.ok_or(Error::NotFound(Resource::Component))?))
 }
 
 /// Draw the face that goes with some coefficients
@@ -168,7 +191,13 @@ async fn draw_face(
     _: NoQuery,
     Json(fields): Json<FaceFields>,
 ) -> Result<impl IntoResponse> {
-    Ok(png(report::model::face_at(&*app.service.model(&caller, &id).await?, &fields.coefficients)))
+    let (model, _) = app.service.models.get(&caller, &id).await?;
+    Ok(png(report::model::face_at(likeness(&model)?, &fields.coefficients)))
+}
+
+fn likeness(model: &engine::model::Model) -> Result<&Likeness> {
+    let detail = "this model is a pretrained network, and has no eigenfaces to draw";
+    model.likeness().ok_or(Problem::new(StatusCode::NOT_FOUND, "not_found", detail))
 }
 
 fn png(picture: Grey) -> impl IntoResponse {

@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
 use super::prelude::*;
-use crate::face::{self, Strictness, landmark_name};
-use crate::http::request::{Look, Nothing, Sitter, Upload};
-use crate::service::{Decision, Detection, Projection, Reason};
+use crate::http::request::{Look, Nothing, PictureTaker, Upload};
+use crate::service::{Reason, recognition};
+use engine::face::{self, landmark_name};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(detect)).routes(routes!(project)).routes(routes!(compare))
@@ -86,11 +86,16 @@ struct Compared {
 
 /// Find the faces of a picture
 #[utoipa::path(post, path = "/v1/detect", tag = "pictures", params(Look), responses((status = 200, description = "The faces", body = Detected)))]
-async fn detect(State(app): State<App>, Auth(caller): Sitter, upload: Upload<Nothing>) -> Result<Reply<Detected>> {
-    let found = app.service.detect(&caller, upload.collection.as_deref(), upload.picture()?, upload.framing).await?;
-    let face = |Detection { bounds, score, landmarks, quality }| {
+async fn detect(
+    State(app): State<App>,
+    Auth(caller): PictureTaker,
+    upload: Upload<Nothing>,
+) -> Result<Reply<Detected>> {
+    let found =
+        app.service.pictures.detect(&caller, upload.collection.as_deref(), upload.picture()?, upload.framing).await?;
+    let face = |recognition::DetectedFace { bounds, score, landmarks, quality, flaw }| {
         let face::Quality { size, sharpness, exposure, yaw, pitch, roll, .. } = quality;
-        let advice = quality.flaw(Strictness::Enrolment).map(|flaw| flaw.to_string());
+        let advice = flaw.map(|flaw| flaw.to_string());
         let quality =
             Quality { score: quality.score, size, sharpness, exposure, pose: Pose { yaw, pitch, roll }, advice };
         let landmarks = landmarks
@@ -107,15 +112,15 @@ async fn detect(State(app): State<App>, Auth(caller): Sitter, upload: Upload<Not
 /// Give each face's coefficients
 #[utoipa::path(post, path = "/v1/project", tag = "pictures", params(Look), responses((status = 200, description = "The faces", body = Projected)))]
 async fn project(State(app): State<App>, Auth(caller): Admin, upload: Upload<Nothing>) -> Result<Reply<Projected>> {
-    let (model, found) =
-        app.service.project(&caller, upload.collection.as_deref(), upload.picture()?, upload.framing).await?;
-    let face = |Projection { bounds, embedding, residual }| ProjectedFace {
+    let projected =
+        app.service.pictures.project(&caller, upload.collection.as_deref(), upload.picture()?, upload.framing).await?;
+    let face = |recognition::ProjectedFace { bounds, projection }| ProjectedFace {
         r#box: bounds.into(),
-        coefficients: embedding.coefficients,
-        doubt: embedding.doubt,
-        residual,
+        coefficients: projection.embedding.coefficients,
+        doubt: projection.embedding.doubt,
+        residual: projection.residual,
     };
-    Ok(Reply(Projected { model, faces: found.into_iter().map(face).collect() }))
+    Ok(Reply(Projected { model: projected.model, faces: projected.faces.into_iter().map(face).collect() }))
 }
 
 /// Say whether two pictures are of one person
@@ -128,9 +133,17 @@ async fn compare(
     let files = upload.pictures()?.try_into().map_err(|_| {
         Error::invalid("compare takes two pictures: two parts named `image`, or JSON {\"images\": [a, b]}")
     })?;
-    let (Decision { reason, mse, threshold, .. }, stress) = app
+    let compared = app
         .service
+        .pictures
         .compare(&caller, upload.collection.as_deref(), files, upload.framing, upload.options.stress)
         .await?;
-    Ok(Reply(Compared { r#match: reason == Reason::Match, reason, mse, threshold, stress }))
+    let recognition::Decision { reason, scores, .. } = compared.decision;
+    Ok(Reply(Compared {
+        r#match: reason == Reason::Match,
+        reason,
+        mse: scores.mse,
+        threshold: scores.threshold,
+        stress: compared.stress,
+    }))
 }

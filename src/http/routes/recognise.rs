@@ -1,6 +1,7 @@
 use super::prelude::*;
 use crate::http::request::{Door, Look, Upload};
-use crate::service::{Decision, Reason};
+use crate::service::Reason;
+use crate::service::recognition::{self, Decision};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(identify)).routes(routes!(verify))
@@ -77,16 +78,17 @@ async fn identify(
 ) -> Result<Reply<Identified>> {
     let decisions = app
         .service
+        .recognition
         .identify(&caller, upload.collection.as_deref(), upload.probe()?, upload.options.top.unwrap_or(5))
         .await?;
-    let candidate = |(name, mse): &(Name, f32)| Candidate { subject: name.as_str().into(), mse: *mse };
+    let candidate = |one: &recognition::Candidate| Candidate { subject: one.subject.as_str().into(), mse: one.mse };
     let face = |decision: Decision| IdentifiedFace {
         r#box: decision.bounds.map(Into::into),
         subject: decision.subject.as_ref().map(|name| name.as_str().into()),
         reason: decision.reason,
         advice: advice(&decision),
-        threshold: caller.is_admin().then_some(decision.threshold),
-        candidates: caller.is_admin().then(|| decision.candidates.iter().map(candidate).collect()),
+        threshold: caller.is_admin().then_some(decision.scores.threshold),
+        candidates: caller.is_admin().then(|| decision.scores.candidates.iter().map(candidate).collect()),
     };
     Ok(Reply(Identified { faces: decisions.into_iter().map(face).collect() }))
 }
@@ -98,14 +100,15 @@ async fn identify(
 async fn verify(State(app): State<App>, Auth(caller): Door, upload: Upload<VerifyOptions>) -> Result<Reply<Verified>> {
     let decision = app
         .service
+        .recognition
         .verify(&caller, upload.collection.as_deref(), Name::parse(&upload.options.subject)?, upload.probe()?)
         .await?;
     Ok(Reply(Verified {
         r#match: decision.reason == Reason::Match,
         reason: decision.reason,
         advice: advice(&decision),
-        mse: caller.is_admin().then_some(decision.mse),
-        threshold: caller.is_admin().then_some(decision.threshold),
+        mse: caller.is_admin().then_some(decision.scores.mse),
+        threshold: caller.is_admin().then_some(decision.scores.threshold),
     }))
 }
 

@@ -1,6 +1,6 @@
 use super::prelude::*;
-use crate::http::openapi::File;
-use crate::service;
+use crate::http::wire::File;
+use crate::service::subjects;
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(list_samples)).routes(routes!(erase_sample)).routes(routes!(get_crop))
@@ -26,8 +26,8 @@ struct SamplePath {
     sample: String,
 }
 
-impl From<&service::Sample> for Sample {
-    fn from(sample: &service::Sample) -> Self {
+impl From<&subjects::Sample> for Sample {
+    fn from(sample: &subjects::Sample) -> Self {
         Self { id: sample.id.clone(), r#box: sample.bounds.map(Into::into), created: sample.created.into() }
     }
 }
@@ -40,15 +40,8 @@ async fn list_samples(
     Path(name): Path<String>,
     Query(collection): Query<InCollection>,
 ) -> Result<Reply<Samples>> {
-    Ok(Reply(Samples {
-        samples: app
-            .service
-            .samples(&caller, collection.name(), &Name::parse(&name)?)
-            .await?
-            .iter()
-            .map(Into::into)
-            .collect(),
-    }))
+    let samples = app.service.subjects.samples(&caller, collection.name(), &Name::parse(&name)?).await?;
+    Ok(Reply(Samples { samples: samples.iter().map(Into::into).collect() }))
 }
 
 /// Erase one sample
@@ -59,7 +52,10 @@ async fn erase_sample(
     Path(path): Path<SamplePath>,
     Query(collection): Query<InCollection>,
 ) -> Result<StatusCode> {
-    app.service.erase_samples(&caller, collection.name(), &Name::parse(&path.subject)?, &[path.sample]).await?;
+    app.service
+        .subjects
+        .erase_samples(&caller, collection.name(), &Name::parse(&path.subject)?, &[path.sample])
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -73,6 +69,6 @@ async fn get_crop(
 ) -> Result<impl IntoResponse> {
     Ok((
         [(header::CONTENT_TYPE, "image/png")],
-        app.service.crop(&caller, collection.name(), &Name::parse(&path.subject)?, &path.sample).await?,
+        app.service.subjects.crop(&caller, collection.name(), &Name::parse(&path.subject)?, &path.sample).await?,
     ))
 }

@@ -13,7 +13,8 @@ async fn healthz() -> &'static str {
 /// Say whether doors can rely on this process
 #[utoipa::path(get, path = "/readyz", tag = "status", security(()), responses((status = 200, description = "Ready", body = String)))]
 async fn readyz(State(app): State<App>) -> Result<&'static str> {
-    Ok(app.service.check_ready().map(|()| "ok\n")?)
+    app.service.check_ready()?;
+    Ok("ok\n")
 }
 
 /// Give rates, timings and sizes to Prometheus

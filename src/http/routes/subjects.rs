@@ -3,9 +3,9 @@ use serde_json::{Map, Value};
 use super::audit::AuditEntry;
 use super::prelude::*;
 use super::samples::Sample;
-use super::wire::{page, page_size, present};
 use crate::http::request::Enroller;
-use crate::service::{self, Access, SubjectChange};
+use crate::http::wire::{page, page_size, present};
+use crate::service::subjects::{self, Listing, SubjectChange};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -78,6 +78,8 @@ struct SubjectExport {
     /// The model that the coefficients are of.
     model: String,
     samples: Vec<ExportedSample>,
+    /// Pictures that wait for approval.
+    pending: Vec<ExportedPending>,
     /// Models that learned from this person.
     trained_models: Vec<String>,
     audit: Vec<AuditEntry>,
@@ -93,43 +95,67 @@ struct ExportedSample {
     crop: Option<String>,
 }
 
-impl From<service::Subject> for Subject {
-    fn from(subject: service::Subject) -> Self {
-        let Access { disabled, valid_from, valid_until, groups, expires } = subject.access;
-        let [valid_from, valid_until, expires, locked_until] =
-            [valid_from, valid_until, expires, subject.locked_until].map(|time| time.map(Time::from));
-        let (name, id, created) = (subject.name.as_str().into(), subject.id.to_string(), subject.created.into());
+#[derive(Serialize, ToSchema)]
+struct ExportedPending {
+    id: String,
+    created: Time,
+    /// A PNG file in base64.
+    crop: String,
+}
+
+impl From<subjects::Subject> for Subject {
+    fn from(subject: subjects::Subject) -> Self {
         Self {
-            subject: name,
-            id,
+            subject: subject.name.as_str().into(),
+            id: subject.id.to_string(),
             metadata: subject.metadata,
             samples: subject.samples,
-            disabled,
-            valid_from,
-            valid_until,
-            groups,
-            expires,
-            locked_until,
-            created,
+            disabled: subject.access.disabled,
+            valid_from: subject.access.valid_from.map(Time::from),
+            valid_until: subject.access.valid_until.map(Time::from),
+            groups: subject.access.groups,
+            expires: subject.access.expires.map(Time::from),
+            locked_until: subject.locked_until.map(Time::from),
+            created: subject.created.into(),
+        }
+    }
+}
+
+impl From<subjects::SubjectExport> for SubjectExport {
+    fn from(export: subjects::SubjectExport) -> Self {
+        let base64 = |png: Vec<u8>| base64_simd::STANDARD.encode_to_string(png);
+        let samples = export.samples.into_iter().map(|subjects::ExportedSample { sample, crop }| ExportedSample {
+            sample: Sample::from(&sample),
+            coefficients: sample.embedding.coefficients,
+            doubt: sample.embedding.doubt,
+            crop: crop.map(base64),
+        });
+        let pending = export.pending.into_iter().map(|row| ExportedPending {
+            id: row.id,
+            created: row.created.into(),
+            crop: base64(row.png),
+        });
+        Self {
+            subject: export.subject.into(),
+            model: export.model,
+            samples: samples.collect(),
+            pending: pending.collect(),
+            trained_models: export.trained_models,
+            audit: export.audit.into_iter().map(Into::into).collect(),
         }
     }
 }
 
 impl SubjectFields {
     fn into_change(self) -> Result<SubjectChange> {
-        let [valid_from, valid_until, expires] =
-            [self.valid_from, self.valid_until, self.expires].map(|field| field.map(|time| time.map(i64::from)));
-        let (name, metadata) = (
-            self.subject.as_deref().map(Name::parse).transpose()?,
-            self.metadata.map(|object| object.unwrap_or_default().into()),
-        );
+        let milliseconds = |field: Option<Option<Time>>| field.map(|time| time.map(i64::from));
         Ok(SubjectChange {
-            name,
-            metadata,
+            name: self.subject.as_deref().map(Name::parse).transpose()?,
+            metadata: self.metadata.map(|object| object.unwrap_or_default().into()),
             disabled: self.disabled,
-            valid_from,
-            valid_until,
-            expires,
+            valid_from: milliseconds(self.valid_from),
+            valid_until: milliseconds(self.valid_until),
+            expires: milliseconds(self.expires),
             groups: self.groups,
         })
     }
@@ -142,9 +168,13 @@ async fn list_subjects(
     Auth(caller): Admin,
     Query(options): Query<ListOptions>,
 ) -> Result<Reply<SubjectPage>> {
-    let (size, after, search) =
-        (page_size(options.limit)?, options.after.unwrap_or_default(), options.search.unwrap_or_default());
-    let found = app.service.subjects(&caller, options.collection.as_deref(), &after, &search, size + 1).await?;
+    let size = page_size(options.limit)?;
+    let listing = Listing {
+        after: options.after.as_deref().unwrap_or_default(),
+        search: options.search.as_deref().unwrap_or_default(),
+        limit: size + 1,
+    };
+    let found = app.service.subjects.list(&caller, options.collection.as_deref(), listing).await?;
     let (found, next) = page(found, size, |last| last.name.as_str().into());
     Ok(Reply(SubjectPage { subjects: found.into_iter().map(Into::into).collect(), next }))
 }
@@ -159,10 +189,8 @@ async fn create_subject(
 ) -> Result<impl IntoResponse> {
     let mut change = fields.into_change()?;
     let name = change.name.take().ok_or(Error::invalid("give the name, as {\"subject\": NAME}"))?;
-    Ok((
-        StatusCode::CREATED,
-        Reply(Subject::from(app.service.create_subject(&caller, collection.name(), &name, change).await?)),
-    ))
+    let subject = app.service.subjects.create(&caller, collection.name(), &name, change).await?;
+    Ok((StatusCode::CREATED, Reply(Subject::from(subject))))
 }
 
 /// Show a subject
@@ -173,7 +201,7 @@ async fn get_subject(
     Path(name): Path<String>,
     Query(collection): Query<InCollection>,
 ) -> Result<Reply<Subject>> {
-    Ok(Reply(app.service.subject(&caller, collection.name(), &Name::parse(&name)?).await?.into()))
+    Ok(Reply(app.service.subjects.get(&caller, collection.name(), &Name::parse(&name)?).await?.into()))
 }
 
 /// Rename a subject, or change its metadata or access
@@ -185,12 +213,9 @@ async fn change_subject(
     Query(collection): Query<InCollection>,
     Json(fields): Json<SubjectFields>,
 ) -> Result<Reply<Subject>> {
-    Ok(Reply(
-        app.service
-            .change_subject(&caller, collection.name(), &Name::parse(&name)?, fields.into_change()?)
-            .await?
-            .into(),
-    ))
+    let subject =
+        app.service.subjects.change(&caller, collection.name(), &Name::parse(&name)?, fields.into_change()?).await?;
+    Ok(Reply(subject.into()))
 }
 
 /// Erase a subject and all that is held on it
@@ -201,7 +226,7 @@ async fn erase_subject(
     Path(name): Path<String>,
     Query(collection): Query<InCollection>,
 ) -> Result<StatusCode> {
-    app.service.erase_subject(&caller, collection.name(), &Name::parse(&name)?).await?;
+    app.service.subjects.erase(&caller, collection.name(), &Name::parse(&name)?).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -213,7 +238,7 @@ async fn unlock_subject(
     Path(name): Path<String>,
     Query(collection): Query<InCollection>,
 ) -> Result<StatusCode> {
-    app.service.unlock(&caller, collection.name(), &Name::parse(&name)?).await?;
+    app.service.lockouts.unlock(&caller, collection.name(), &Name::parse(&name)?).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -225,14 +250,5 @@ async fn export_subject(
     Path(name): Path<String>,
     Query(collection): Query<InCollection>,
 ) -> Result<Reply<SubjectExport>> {
-    let service::SubjectExport { subject, model, samples, trained_models, audit } =
-        app.service.export_subject(&caller, collection.name(), &Name::parse(&name)?).await?;
-    let exported = |(sample, crop): (service::Sample, Option<Vec<u8>>)| ExportedSample {
-        sample: Sample::from(&sample),
-        coefficients: sample.embedding.coefficients,
-        doubt: sample.embedding.doubt,
-        crop: crop.map(|png| base64_simd::STANDARD.encode_to_string(png)),
-    };
-    let (samples, audit) = (samples.into_iter().map(exported).collect(), audit.into_iter().map(Into::into).collect());
-    Ok(Reply(SubjectExport { subject: subject.into(), model, samples, trained_models, audit }))
+    Ok(Reply(app.service.subjects.export(&caller, collection.name(), &Name::parse(&name)?).await?.into()))
 }

@@ -1,5 +1,5 @@
 use super::prelude::*;
-use crate::service::{Adopt, Job};
+use crate::service::training::{self, Adopt, JobState, Request};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(start_training, get_training, cancel_training)).routes(routes!(purge_models))
@@ -16,6 +16,58 @@ struct TrainingFields {
     adopt: Adopt,
 }
 
+#[derive(Serialize, ToSchema)]
+struct Job {
+    id: String,
+    state: JobState,
+    recipe: String,
+    components: Option<usize>,
+    adopt: Adopt,
+    /// Whether models that learned from erased people are deleted afterwards.
+    purge: bool,
+    stage: String,
+    /// From 0 to 1.
+    progress: f32,
+    validation: Option<Validation>,
+    /// The new model's id.
+    model: Option<String>,
+    adopted: bool,
+    /// Why it did not take over, or what to know now that it has.
+    note: Option<String>,
+    error: Option<String>,
+}
+
+/// Equal error rates on people whom neither model has learned from.
+#[derive(Serialize, ToSchema)]
+struct Validation {
+    current_eer: f64,
+    new_eer: f64,
+    /// Same-person comparisons.
+    genuine: usize,
+}
+
+impl From<training::Job> for Job {
+    fn from(job: training::Job) -> Self {
+        let validation =
+            |training::Validation { current_eer, new_eer, genuine }| Validation { current_eer, new_eer, genuine };
+        Self {
+            id: job.id,
+            state: job.state,
+            recipe: job.recipe,
+            components: job.components,
+            adopt: job.adopt,
+            purge: job.purge,
+            stage: job.stage,
+            progress: job.progress,
+            validation: job.validation.map(validation),
+            model: job.model,
+            adopted: job.adopted,
+            note: job.note,
+            error: job.error,
+        }
+    }
+}
+
 /// Learn a model from the collection's own crops
 ///
 /// Runs in the background, and is cross-validated beside the present model.
@@ -27,10 +79,9 @@ async fn start_training(
     _: NoQuery,
     Json(fields): Json<TrainingFields>,
 ) -> Result<impl IntoResponse> {
-    Ok((
-        StatusCode::ACCEPTED,
-        Reply(app.service.start_training(&caller, &name, fields.recipe, fields.components, fields.adopt, false).await?),
-    ))
+    let request = Request::Train { recipe: fields.recipe, components: fields.components, adopt: fields.adopt };
+    let job = app.service.training.start(&caller, &name, request).await?;
+    Ok((StatusCode::ACCEPTED, Reply(Job::from(job))))
 }
 
 /// Show the latest training job
@@ -41,7 +92,7 @@ async fn get_training(
     Path(name): Path<String>,
     _: NoQuery,
 ) -> Result<Reply<Job>> {
-    Ok(Reply(app.service.training(&caller, &name).await?))
+    Ok(Reply(app.service.training.latest(&caller, &name).await?.into()))
 }
 
 /// Cancel training
@@ -52,7 +103,7 @@ async fn cancel_training(
     Path(name): Path<String>,
     _: NoQuery,
 ) -> Result<Reply<Job>> {
-    Ok(Reply(app.service.cancel_training(&caller, &name).await?))
+    Ok(Reply(app.service.training.cancel(&caller, &name).await?.into()))
 }
 
 /// Delete the models that learned from people who were erased
@@ -65,8 +116,6 @@ async fn purge_models(
     Path(name): Path<String>,
     _: NoQuery,
 ) -> Result<impl IntoResponse> {
-    Ok((
-        StatusCode::ACCEPTED,
-        Reply(app.service.start_training(&caller, &name, None, None, Adopt::Always, true).await?),
-    ))
+    let job = app.service.training.start(&caller, &name, Request::Purge).await?;
+    Ok((StatusCode::ACCEPTED, Reply(Job::from(job))))
 }

@@ -3,34 +3,34 @@
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use super::cast::Cast;
 use crate::cli::output::Bar;
-use crate::cli::study::sitting::{Sitting, thorough};
-use crate::gallery::trial::{ClosedSet, Role, Shot};
-use crate::model::Model;
-use crate::model::features::Sitter;
-use crate::progress::Progress;
+use crate::cli::study::reading::{PictureFace, thorough};
+use crate::cli::study::roster::Roster;
+use engine::gallery::trial::{ClosedSet, Role, Shot};
+use engine::model::Model;
+use engine::progress::Progress;
 
 /// Each scan's geodesic distances are held in memory, and each pair is a fit of its own.
 const MAX_SCANS: usize = 300;
 
-pub fn check_size(cast: &Cast) -> Result<()> {
+pub fn check_size(roster: &Roster) -> Result<()> {
     ensure!(
-        cast.sources.len() <= MAX_SCANS,
+        roster.sources.len() <= MAX_SCANS,
         "--gmds takes at most {MAX_SCANS} scans, and there are {}",
-        cast.sources.len()
+        roster.sources.len()
     );
     Ok(())
 }
 
-pub fn run(model: &Model, cast: &Cast, shots: &[Shot], cropped: bool) -> Option<ClosedSet> {
-    let (atlas, bar, probes) = (model.atlas()?, Bar::new(), cast.count(Role::Probe));
+pub fn run(model: &Model, roster: &Roster, shots: &[Shot], cropped: bool) -> Option<ClosedSet> {
+    let bar = Bar::new();
+    let probes = roster.count(Role::Probe);
     let surface = |n: usize| {
-        let intrinsic = |sitting: Sitting| match sitting.sitter(model) {
-            Sitter::Scan(head) => Some(atlas.relief(head).intrinsic()),
-            _ => None,
+        let intrinsic = |picture_face: PictureFace| match picture_face {
+            PictureFace::Found { face, .. } => Some(face.relief()?.intrinsic()),
+            PictureFace::Whole(_) => None,
         };
-        Sitting::with(model, &cast.sources[n].path, thorough(cast.is_cropped(n, cropped)), intrinsic).ok()?
+        PictureFace::with(model, &roster.sources[n].path, thorough(roster.is_cropped(n, cropped)), intrinsic).ok()?
     };
     bar.begin("Placing surfaces", probes * (shots.len() - probes));
     let surfaces: Vec<_> = (0..shots.len()).into_par_iter().map(surface).collect();

@@ -6,19 +6,19 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::NO_COMPARISON;
-use super::cast::Cast;
 use crate::cli::output::{Bar, name_skipped};
-use crate::cli::study::sitting::{Sitting, thorough};
-use crate::face::Strictness;
-use crate::gallery::trial::{ClosedSet, OpenSet, Role, Rotation, Shot};
-use crate::model::features::Sitter;
-use crate::model::training::{Aligned, Portrait};
-use crate::model::{Block, Choice, Feature, Framing, Model, Recipe, sources};
-use crate::progress::Progress;
-use crate::report::Table;
-use crate::report::evaluation::{Evaluation, at_fmr};
-use crate::subspace::mean_squared_error;
-use crate::surface::{Head, Measure, Relief};
+use crate::cli::study::reading::{PictureFace, thorough};
+use crate::cli::study::roster::Roster;
+use engine::face::Strictness;
+use engine::gallery::trial::{ClosedSet, OpenSet, Role, Rotation, Shot};
+use engine::model::features::FaceInput;
+use engine::model::training::{Aligned, Portrait};
+use engine::model::{Block, Choice, Feature, Framing, Model, Recipe, sources};
+use engine::progress::Progress;
+use engine::report::Table;
+use engine::report::evaluation::{Evaluation, at_fmr};
+use engine::subspace::mean_squared_error;
+use engine::surface::{Head, Measure, Relief};
 
 const BLOCKS: [(&str, Measure, u8); 7] = [
     ("Depth", Measure::Depth, 4),
@@ -33,11 +33,11 @@ const DIFFERENCES: usize = 40;
 /// The fused distance is the `mse` times this power of the stress, which is much the weaker of the two.
 const STRESS_POWER: f32 = 0.25;
 
-/// `model` is for range scans, and its recipe is what each trial changes. `shots` are its own, of the cast.
+/// `model` is for range scans, and its recipe is what each trial changes. `shots` are its own, of the roster.
 pub fn run(
     training: &Path,
     model: &Model,
-    cast: &Cast,
+    roster: &Roster,
     shots: &[Shot],
     rotation: Rotation,
     gmds: bool,
@@ -47,7 +47,7 @@ pub fn run(
         Portrait::load_all(&sources::find(training)?, model.recipe(), model.finder(), false, &bar);
     name_skipped(&skipped);
     let aligned = Aligned::learn(&Vec::from_iter(&portraits), &bar)?;
-    let heads: Vec<_> = cast.sources.par_iter().map(|source| head(model, &source.path)).collect();
+    let heads: Vec<_> = roster.sources.par_iter().map(|source| head(model, &source.path)).collect();
     let relief = |head: &Head| aligned.atlas.relief(&aligned.atlas.template().find_again(head));
     let reliefs: Vec<_> = heads.par_iter().map(|head| head.as_ref().map(relief)).collect();
     let (recipes, mut results) = (recipes(model.recipe()), Vec::new());
@@ -122,9 +122,10 @@ fn recipes(base: &Recipe) -> Vec<(&'static str, Recipe)> {
 }
 
 fn head(model: &Model, path: &Path) -> Option<Head> {
-    let take =
-        |sitting: Sitting| if let Sitter::Scan(head) = sitting.sitter(model) { Some(head.clone()) } else { None };
-    Sitting::with(model, path, thorough(false), take).ok()?
+    let take = |picture_face: PictureFace| {
+        if let FaceInput::Scan(head) = picture_face.input(model) { Some(head.clone()) } else { None }
+    };
+    PictureFace::with(model, path, thorough(false), take).ok()?
 }
 
 /// The face must be found and judged afresh, as it would be at a door.
@@ -132,6 +133,6 @@ fn quartered(model: &Model, head: &Head, quarter: usize, whole: &Shot) -> Shot {
     let framing = Framing { focal_length: Some(head.scan.lens().focal_length), ..Framing::default() };
     let seen = model.observe(&head.quartered(quarter), framing).ok();
     let choice = seen.as_ref().map_or(Choice::None, |seen| seen.dominant());
-    let may_pass = matches!(choice, Choice::One(face) if face.quality().flaw(Strictness::Probe).is_none());
+    let may_pass = matches!(choice, Choice::One(face) if face.flaw(model, Strictness::Probe).is_none());
     Shot { embedding: choice.face().map(|face| face.embed(model)), may_pass, ..whole.clone() }
 }

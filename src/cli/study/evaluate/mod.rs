@@ -1,4 +1,3 @@
-mod cast;
 mod gmds;
 mod methods;
 
@@ -8,16 +7,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::sitting::{short_name, thumbnail};
-use super::{BUILT_IN, load_model};
-use crate::cli::files;
+use super::reading::{short_name, thumbnail};
+use super::roster::Roster;
+use crate::cli::files::{self, BUILT_IN};
+use crate::cli::models::NetworkSource;
 use crate::cli::output::Format;
-use crate::gallery::Policy;
-use crate::gallery::trial::{ClosedSet, OpenSet, Role, Rotation};
-use crate::model::Model;
-use crate::model::training::Skipped;
-use crate::report::evaluation::{self, Evaluation, QUOTED_FMRS};
-use cast::Cast;
+use engine::gallery::Policy;
+use engine::gallery::trial::{ClosedSet, OpenSet, Role, Rotation};
+use engine::model::Model;
+use engine::model::training::Skipped;
+use engine::report::evaluation::{self, Evaluation, QUOTED_FMRS};
 
 const NO_COMPARISON: &str =
     "nothing could be compared: faces of two people or more are needed; for tight crops, add --cropped";
@@ -27,7 +26,7 @@ const NO_COMPARISON: &str =
 #[command(after_help = "Examples:
   eigengate evaluate people/ --enroll 3 --report evaluation.html
   eigengate evaluate --gallery neutral/ --probes smiling/ --model classic.model --cropped
-  eigengate evaluate people/ --model built-in --model site.model --json")]
+  eigengate evaluate people/ --model built-in --model sface --json")]
 pub struct Args {
     /// A folder per person, or a file that lists pictures, to split into gallery and probes
     #[arg(required_unless_present = "gallery", conflicts_with_all = ["gallery", "probes"])]
@@ -41,7 +40,7 @@ pub struct Args {
     /// The pictures to recognise; people who are not in the gallery are strangers
     #[arg(long, requires = "gallery")]
     probes: Option<PathBuf>,
-    /// A model file; give several to compare them
+    /// sface, built-in or a model file; give several to compare them
     #[arg(long, default_value = BUILT_IN)]
     model: Vec<PathBuf>,
     /// Each picture is one face, however tight
@@ -72,33 +71,36 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     #[command(flatten)]
+    source: NetworkSource,
+    #[command(flatten)]
     format: Format,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let models = args.model.iter().map(|path| load_model(path)).collect::<Result<Vec<_>>>()?;
-    let cast = args.cast()?;
-    let (rotation, rank) = (args.rotation(cast.members())?, args.rank.get());
+    let models = args.model.iter().map(|path| args.source.load(path)).collect::<Result<Vec<_>>>()?;
+    let roster = args.roster()?;
+    let (rotation, rank) = (args.rotation(roster.members())?, args.rank.get());
     let first_for_scans = models.iter().position(|model| model.recipe().takes_scans());
     if args.gmds {
         ensure!(first_for_scans.is_some(), "--gmds compares range scans, so it needs a --model of the depth recipe");
-        gmds::check_size(&cast)?;
+        gmds::check_size(&roster)?;
     }
     ensure!(args.methods.is_none() || first_for_scans.is_some(), "--methods needs a --model of the depth recipe");
     let (mut evaluations, mut figures, mut methods) = (Vec::new(), Vec::new(), Vec::new());
     for (number, (path, model)) in args.model.iter().zip(&models).enumerate() {
-        let (shots, skipped) = cast.shots(model, args.cropped);
+        roster.warn_of_training_pictures(model);
+        let (shots, skipped) = roster.shots(model, args.cropped);
         let (name, open) = (args.name(path), Some(OpenSet::run(model, &shots, rotation)));
         let mut results =
             vec![Evaluation { name, closed: ClosedSet::run(model, &shots).context(NO_COMPARISON)?, open }];
         if args.gmds && Some(number) == first_for_scans {
-            let closed = gmds::run(model, &cast, &shots, args.cropped).context(NO_COMPARISON)?;
+            let closed = gmds::run(model, &roster, &shots, args.cropped).context(NO_COMPARISON)?;
             results.push(Evaluation { name: "GMDS".into(), closed, open: None });
         }
         figures.extend(results.iter().map(|one| figures_of(one, model, rank, &skipped)));
         evaluations.extend(results);
         if let Some(training) = args.methods.as_ref().filter(|_| Some(number) == first_for_scans) {
-            methods = methods::run(training, model, &cast, &shots, rotation, args.gmds)?;
+            methods = methods::run(training, model, &roster, &shots, rotation, args.gmds)?;
             figures.extend(methods.iter().map(|one| figures_of(one, model, rank, &skipped)));
         }
     }
@@ -106,13 +108,13 @@ pub fn run(args: Args) -> Result<()> {
         (evaluation::summary(&evaluations, rank), args.methods.as_ref().map(|_| methods::table(&methods)));
     evaluations.extend(methods.into_iter().map(|one| Evaluation { open: None, ..one }));
     let (people, [samples, probes, crowd]) =
-        (cast.members(), [Role::Sample, Role::Probe, Role::Crowd].map(|role| cast.count(role)));
+        (roster.members(), [Role::Sample, Role::Probe, Role::Crowd].map(|role| roster.count(role)));
     let among = if crowd > 0 { format!(" in a crowd of {crowd}") } else { String::new() };
     let headline = format!("{samples} pictures of {people} people enrolled{among}, and {probes} probes.");
     if let Some(file) = &args.report {
         let picture = |model: usize, shot: usize| {
-            let path = &cast.sources[shot].path;
-            (short_name(path), thumbnail(&models[model], path, cast.is_cropped(shot, args.cropped)))
+            let path = &roster.sources[shot].path;
+            (short_name(path), thumbnail(&models[model], path, roster.is_cropped(shot, args.cropped)))
         };
         files::write(file, evaluation::page(&headline, &evaluations, rank, picture).html().as_bytes())?;
     }
@@ -128,16 +130,16 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 impl Args {
-    fn cast(&self) -> Result<Cast> {
-        let mut cast = match (&self.pictures, self.gallery.as_ref().zip(self.probes.as_ref())) {
-            (Some(pictures), _) => Cast::split(pictures, self.enroll.get())?,
-            (None, both) => both.context("give --gallery and --probes").and_then(|(a, b)| Cast::of(a, b))?,
+    fn roster(&self) -> Result<Roster> {
+        let mut roster = match (&self.pictures, self.gallery.as_ref().zip(self.probes.as_ref())) {
+            (Some(pictures), _) => Roster::split(pictures, self.enroll.get())?,
+            (None, both) => both.context("give --gallery and --probes").and_then(|(a, b)| Roster::of(a, b))?,
         };
         if let Some(crowd) = &self.crowd {
-            cast.add_crowd(crowd)?;
+            roster.add_crowd(crowd)?;
         }
-        cast.check_size()?;
-        Ok(cast)
+        roster.check_size()?;
+        Ok(roster)
     }
 
     fn rotation(&self, people: usize) -> Result<Rotation> {

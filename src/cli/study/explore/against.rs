@@ -7,15 +7,15 @@ use image::DynamicImage;
 
 use super::{Args, Explored, Input, folder, model};
 use crate::cli::output::{Bar, name_skipped};
-use crate::cli::study::sitting::{Sitting, read_all, short_name, thorough, thumbnail};
-use crate::cli::study::{load_model, title};
-use crate::model::Model;
-use crate::model::features::Sitter;
-use crate::model::sources::{self, Source};
-use crate::model::training::{self, Portrait};
-use crate::report::inspection::Inspection;
-use crate::subspace::survey::{self, Distance, FOLDS, Survey};
-use crate::subspace::{Keep, Pca};
+use crate::cli::study::reading::{PictureFace, read_all, short_name, thorough, thumbnail};
+use crate::cli::study::title;
+use engine::model::Model;
+use engine::model::features::FaceInput;
+use engine::model::sources::{self, Source};
+use engine::model::training::{self, Portrait};
+use engine::report::inspection::Inspection;
+use engine::subspace::survey::{self, Distance, FOLDS, Survey};
+use engine::subspace::{Keep, Pca};
 
 const LEAST_EXAMPLES: usize = 8;
 
@@ -23,10 +23,10 @@ pub(super) fn explore(args: &Args, reference: &Path) -> Result<Explored> {
     let new = folder::chosen_sources(args, &args.input)?;
     let heading = format!("{} against {}", title(&args.input), title(reference));
     if args.good.is_some() || Input::of(reference)? == Input::Model {
-        let model = load_model(reference)?;
+        let model = model::load(reference)?;
         let cropped = args.cropped || model.recipe().resize_only;
         let measure =
-            |path: &Path| Sitting::with(&model, path, thorough(cropped), |it| distance(&model, it.sitter(&model)));
+            |path: &Path| PictureFace::with(&model, path, thorough(cropped), |it| distance(&model, it.input(&model)));
         let good = match &args.good {
             Some(good) => good_for_model(&model, &sources::find(good)?, cropped)?,
             None => model.held_out().to_vec(),
@@ -71,21 +71,21 @@ fn good_for_model(model: &Model, good: &[Source], cropped: bool) -> Result<Vec<D
     name_skipped(&skipped);
     check_count(portraits.len())?;
     if portraits.len() != model.training().pictures {
-        return Ok(portraits.iter().map(|portrait| distance(model, portrait.sitter())).collect());
+        return Ok(portraits.iter().map(|portrait| distance(model, portrait.input())).collect());
     }
     let (recipe, mut distances) = (training::for_fewer(model.recipe()), Vec::new());
     for fold in 0..FOLDS {
         let left_out = (portraits.len() + fold) / FOLDS;
         let (out, rest) = portraits.split_at(left_out);
         let without = training::train(&recipe, model.finder(), rest, &())?.model;
-        distances.extend(out.iter().map(|portrait| distance(&without, portrait.sitter())));
+        distances.extend(out.iter().map(|portrait| distance(&without, portrait.input())));
         portraits.rotate_left(left_out);
     }
     Ok(distances)
 }
 
-fn distance(model: &Model, sitter: Sitter) -> Distance {
-    model::distance(model, sitter, &model.embed(sitter).coefficients)
+fn distance(model: &Model, input: FaceInput) -> Distance {
+    model::distance(model, input, &model.embed(input).coefficients)
 }
 
 fn check_count(examples: usize) -> Result<()> {

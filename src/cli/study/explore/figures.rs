@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::report::survey::{OUTLIERS, Specimen, outlier_table, variance_table};
-use crate::subspace::survey::{Distance, Spectrum, Survey};
+use engine::report::survey::{OUTLIERS, Specimen, outlier_table, variance_table};
+use engine::subspace::survey::{Distance, Spectrum, Survey};
 
 pub fn of_spectrum(spectrum: &Spectrum) -> Value {
     json!({

@@ -9,15 +9,15 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::{Args, Explored, check_size, figures};
-use crate::cli::study::sitting::{picture_file, read_all, short_name};
+use crate::cli::study::reading::{picture_file, read_all, short_name};
 use crate::cli::study::title;
-use crate::imaging::{Detail, Picture, decode_colour};
-use crate::model::sources::{self, Source};
-use crate::report::modes::Modes;
-use crate::report::survey::Specimen;
-use crate::report::{Canvas, Page};
-use crate::subspace::survey::Survey;
-use crate::subspace::{Keep, Matrix, Pca, column, columns};
+use engine::imaging::{Detail, Picture, decode_colour};
+use engine::model::sources::{self, Source};
+use engine::report::modes::Modes;
+use engine::report::survey::Specimen;
+use engine::report::{Canvas, Page};
+use engine::subspace::survey::Survey;
+use engine::subspace::{Keep, Matrix, Pca, column, columns};
 
 /// The longest side by default, and the same from `MANY` pictures on, when it sets the cost of the fit.
 const SIDE: usize = 128;

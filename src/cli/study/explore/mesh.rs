@@ -3,8 +3,8 @@ use serde_json::json;
 
 use super::{Args, Explored, read_at_most};
 use crate::cli::study::title;
-use crate::report::Page;
-use crate::surface::{CanonicalForm, MAX_MESH_BYTES, Mesh, Point3};
+use engine::report::Page;
+use engine::surface::{CanonicalForm, MAX_MESH_BYTES, Mesh, Point3};
 
 const SAMPLES: usize = 1000;
 

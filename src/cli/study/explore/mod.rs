@@ -15,8 +15,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
 use crate::cli::files;
-use crate::model::{FileError, Model, sources};
-use crate::report::Page;
+use engine::model::{FileError, Model, sources};
+use engine::report::Page;
 pub use options::Args;
 
 /// What exploring gives: a report, and its main figures for programs and for people.
@@ -56,7 +56,7 @@ pub fn run(args: Args) -> Result<()> {
 
 impl Input {
     fn of(path: &Path) -> Result<Self> {
-        if path == super::BUILT_IN {
+        if path == files::BUILT_IN {
             return Ok(Self::Model);
         }
         if path.is_dir() {

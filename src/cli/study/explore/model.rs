@@ -1,6 +1,7 @@
 //! What a model has learned, and how it sees some pictures.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
@@ -9,18 +10,19 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::{Args, Explored, figures, folder};
-use crate::cli::study::sitting::{Sitting, read_all, short_name, thorough};
-use crate::cli::study::{load_model, title};
-use crate::face::Search;
-use crate::imaging::{Grey, Pyramid};
-use crate::model::Model;
-use crate::model::features::{self, Sitter};
-use crate::report::blocks::Blocks;
-use crate::report::modes::{Choices, Modes};
-use crate::report::survey::variance_table;
-use crate::report::{self, Page};
-use crate::subspace::columns;
-use crate::subspace::survey::{Distance, Spectrum, Survey};
+use crate::cli::files;
+use crate::cli::study::reading::{PictureFace, read_all, short_name, thorough};
+use crate::cli::study::title;
+use engine::face::Search;
+use engine::imaging::{Grey, Pyramid};
+use engine::model::features::{self, FaceInput};
+use engine::model::{Likeness, Model};
+use engine::report::blocks::Blocks;
+use engine::report::modes::{Choices, Modes};
+use engine::report::survey::variance_table;
+use engine::report::{self, Page};
+use engine::subspace::columns;
+use engine::subspace::survey::{Distance, Spectrum, Survey};
 
 /// The most faces behind the modes of shape and texture.
 const MODELLED_FACES: usize = 400;
@@ -34,8 +36,10 @@ struct Seen {
 }
 
 pub(super) fn explore(args: &Args) -> Result<Explored> {
-    let model = load_model(&args.input)?;
-    let (modes, spectrum, training) = (Modes::of_model(&model), spectrum(&model), model.training());
+    let model = load(&args.input)?;
+    let modes = Modes::of_model(likeness(&model));
+    let spectrum = spectrum(&model);
+    let training = model.training();
     let choices = args.choices(modes.count())?;
     let headline = format!(
         "A {} model of {} components, from {} pictures of {} people. Variance is given as a share of these components' own.",
@@ -56,12 +60,22 @@ pub(super) fn explore(args: &Args) -> Result<Explored> {
     Ok(explored)
 }
 
-pub(super) fn distance(model: &Model, sitter: Sitter, coefficients: &[f32]) -> Distance {
-    Distance::new(model.residual(sitter), coefficients, &model.likeness().variances)
+pub(super) fn load(name_or_file: &Path) -> Result<Arc<Model>> {
+    let model = files::model(name_or_file)?;
+    ensure!(model.likeness().is_some(), "this model is a pretrained network, and has no eigenfaces to explore");
+    Ok(model)
+}
+
+fn likeness(model: &Model) -> &Likeness {
+    model.likeness().expect("`load` refuses a model without one")
+}
+
+pub(super) fn distance(model: &Model, input: FaceInput, coefficients: &[f32]) -> Distance {
+    Distance::new(model.residual(input), coefficients, &likeness(model).variances)
 }
 
 fn spectrum(model: &Model) -> Spectrum {
-    let (variances, samples) = (&model.likeness().variances, model.training().pictures);
+    let (variances, samples) = (&likeness(model).variances, model.training().pictures);
     // The model keeps variances of the population, and a spectrum those of the sample.
     let variances: Vec<_> =
         variances.iter().map(|variance| variance * samples as f32 / (samples as f32 - 1.0)).collect();
@@ -76,16 +90,16 @@ fn add_pictures(
     (modes, choices): (&Modes, &Choices),
 ) -> Result<()> {
     let (sources, axes) = (folder::chosen_sources(args, pictures)?, args.scatter(model.dimensions())?);
-    let (stride, size) = (sources.len().div_ceil(MODELLED_FACES), model.likeness().size);
+    let (stride, size) = (sources.len().div_ceil(MODELLED_FACES), likeness(model).size);
     let (seen, _) = read_all(&sources, |n, path| {
-        Sitting::with(model, path, thorough(args.cropped || model.recipe().resize_only), |sitting| {
-            let sitter = sitting.sitter(model);
-            let coefficients = model.embed(sitter).coefficients;
+        PictureFace::with(model, path, thorough(args.cropped || model.recipe().resize_only), |picture_face| {
+            let input = picture_face.input(model);
+            let coefficients = model.embed(input).coefficients;
             Seen {
-                distance: distance(model, sitter, &coefficients),
+                distance: distance(model, input, &coefficients),
                 coefficients,
-                face: Grey::from_levels(size.0, size.1, &features::pixels(sitter, size)),
-                blocks: (n % stride == 0).then(|| blocks(model, short_name(path), sitter)).flatten(),
+                face: Grey::from_levels(size.0, size.1, &features::pixels(input, size)),
+                blocks: (n % stride == 0).then(|| blocks(model, short_name(path), input)).flatten(),
             }
         })
     });
@@ -113,10 +127,10 @@ fn add_pictures(
 }
 
 /// `None` unless it is a photo of a face.
-fn blocks(model: &Model, name: String, sitter: Sitter) -> Option<Blocks> {
-    match sitter {
-        Sitter::Fitted(picture, shape) => Some(Blocks::of(name, picture, shape)),
-        Sitter::Whole(grey) => {
+fn blocks(model: &Model, name: String, input: FaceInput) -> Option<Blocks> {
+    match input {
+        FaceInput::Fitted(picture, shape) => Some(Blocks::of(name, picture, shape)),
+        FaceInput::Whole(grey) => {
             let picture = Pyramid::new(grey.clone());
             Some(Blocks::of(name, &picture, &model.finder().find(&picture, Search::Cropped).pop()?.shape))
         }
@@ -129,8 +143,8 @@ fn imagined(model: &Model) -> Vec<Blocks> {
     let face = |seed: usize| {
         let mut rng = SmallRng::seed_from_u64(seed as u64);
         let draw = |variance: &f32| variance.sqrt() * rng.sample::<f32, _>(StandardNormal);
-        let grey = report::model::face_at(model, &Vec::from_iter(model.likeness().variances.iter().map(draw)));
-        blocks(model, String::new(), Sitter::Whole(&grey.resized(2 * grey.width(), 2 * grey.height())))
+        let grey = report::model::face_at(likeness(model), &Vec::from_iter(likeness(model).variances.iter().map(draw)));
+        blocks(model, String::new(), FaceInput::Whole(&grey.resized(2 * grey.width(), 2 * grey.height())))
     };
     let faces: Vec<_> =
         (0..MODELLED_FACES).into_par_iter().filter(|_| !model.recipe().takes_scans()).filter_map(face).collect();

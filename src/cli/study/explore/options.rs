@@ -8,9 +8,9 @@ use super::Input;
 use crate::cli::output::Format;
 use crate::cli::study::spreadsheet;
 use crate::cli::train::parse_size;
-use crate::evaluation::ladder;
-use crate::model::MAX_SIDE;
-use crate::report::modes::Choices;
+use engine::evaluation::ladder;
+use engine::model::MAX_SIDE;
+use engine::report::modes::Choices;
 
 /// The most numbers in a list of components.
 const MAX_LISTED: usize = 64;

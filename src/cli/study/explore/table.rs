@@ -5,9 +5,9 @@ use super::{Args, Explored, check_size, figures, read_at_most};
 use crate::cli::output::printable;
 use crate::cli::study::spreadsheet::{self, Spreadsheet};
 use crate::cli::study::title;
-use crate::report::Page;
-use crate::subspace::survey::Survey;
-use crate::subspace::{Pca, column};
+use engine::report::Page;
+use engine::subspace::survey::Survey;
+use engine::subspace::{Pca, column};
 
 pub(super) fn explore(args: &Args) -> Result<Explored> {
     let file = read_at_most(&args.input, spreadsheet::MAX_BYTES)?;

@@ -28,7 +28,7 @@ impl Grid {
     /// With `has_heading`, the first row is a heading even if it is all numbers.
     pub fn read(file: &[u8], has_heading: bool) -> Result<Self> {
         ensure!(!file.starts_with(b"PK\x03\x04"), "this is a workbook or an archive; save the sheet as CSV");
-        let Some(text) = crate::text::decode(file) else {
+        let Some(text) = engine::text::decode(file) else {
             let valid = file.utf8_chunks().next().map_or("", |chunk| chunk.valid());
             bail!("row {} is not UTF-8 text; save the file as CSV UTF-8", valid.split('\n').count());
         };

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use crate::report::survey::Specimen;
+use engine::report::survey::Specimen;
 use grid::{Grid, Row};
 use number::Decimal;
 

@@ -1,0 +1,63 @@
+//! A change to a subject's name, metadata or access.
+
+use serde_json::Value;
+
+use crate::service::encoding;
+use crate::service::error::{Error, Result};
+use crate::service::memory::{Access, Caller, Role};
+use crate::service::names::{self, Name, SubjectId};
+use crate::store::subjects::SubjectRow;
+
+const MAX_METADATA_BYTES: usize = 65_536;
+
+/// What is `None` is kept.
+#[derive(Clone, Debug, Default)]
+pub struct SubjectChange {
+    pub name: Option<Name>,
+    pub metadata: Option<Value>,
+    pub disabled: Option<bool>,
+    pub valid_from: Option<Option<i64>>,
+    pub valid_until: Option<Option<i64>>,
+    pub expires: Option<Option<i64>>,
+    pub groups: Option<Vec<String>>,
+}
+
+impl SubjectChange {
+    pub(super) fn applied_to(self, row: SubjectRow, now: i64) -> Result<SubjectRow> {
+        let before = Access::stored(row.access.as_deref(), row.expires)?;
+        let access = Access {
+            disabled: self.disabled.unwrap_or(before.disabled),
+            valid_from: self.valid_from.unwrap_or(before.valid_from),
+            valid_until: self.valid_until.unwrap_or(before.valid_until),
+            expires: self.expires.unwrap_or(before.expires),
+            groups: names::groups(self.groups.as_ref().unwrap_or(&before.groups))?,
+        };
+        Error::unless(
+            access.valid_from.zip(access.valid_until).is_none_or(|(from, until)| from < until),
+            "valid_from must be before valid_until",
+        )?;
+        Error::unless(
+            access.expires == before.expires || access.expires.is_none_or(|time| time > now),
+            "expires is in the past, which would erase the person now; check the year, or delete the subject",
+        )?;
+        let metadata = self.metadata.map_or(row.metadata, |metadata| encoding::to_json(&metadata));
+        Error::unless(metadata.len() <= MAX_METADATA_BYTES, "metadata must be at most 64 KiB")?;
+        let access_changed = if access == before { row.access_changed } else { now.max(row.access_changed + 1) };
+        let name = self.name.map_or(row.name, |name| name.as_str().into());
+        Ok(SubjectRow { name, metadata, access: access.to_stored(), expires: access.expires, access_changed, ..row })
+    }
+}
+
+pub fn new_row(id: SubjectId, collection: &str, name: &Name, maker: &Caller, now: i64) -> SubjectRow {
+    SubjectRow {
+        id: id.to_string(),
+        collection: collection.into(),
+        name: name.as_str().into(),
+        access: None,
+        expires: None,
+        created: now,
+        access_changed: now,
+        metadata: "{}".into(),
+        made_by: (maker.key.terms.role == Role::Enroll).then(|| maker.key.id.clone()),
+    }
+}

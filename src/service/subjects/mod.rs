@@ -1,0 +1,133 @@
+//! People: their names, metadata and access, their samples, and their erasure.
+
+mod change;
+mod erasure;
+mod export;
+mod samples;
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+pub use change::{SubjectChange, new_row};
+pub use export::{ExportedSample, SubjectExport};
+pub use samples::Sample;
+
+use super::clock::{Clock, millis};
+use super::database::Database;
+use super::encoding;
+use super::error::{Error, Resource, Result};
+use super::events::{Action, Entry, EventLog};
+use super::memory::{Access, Caller, Claim, Collection, LockoutTable, Registry};
+use super::names::{self, Name, SubjectId};
+use crate::store::subjects::{self, SubjectRow};
+
+pub struct Subjects {
+    pub(super) database: Arc<Database>,
+    pub(super) collections: Arc<Registry>,
+    pub(super) lockouts: Arc<LockoutTable>,
+    pub(super) events: Arc<EventLog>,
+    pub(super) clock: Arc<Clock>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub id: SubjectId,
+    pub name: Name,
+    pub metadata: Value,
+    pub access: Access,
+    pub samples: usize,
+    pub created: i64,
+    /// At any door.
+    pub locked_until: Option<i64>,
+}
+
+/// Which subjects to list.
+pub struct Listing<'a> {
+    /// Only names that sort after this one.
+    pub after: &'a str,
+    /// Part of a name.
+    pub search: &'a str,
+    pub limit: usize,
+}
+
+impl Subjects {
+    /// By name.
+    pub async fn list(&self, caller: &Caller, collection: Option<&str>, listing: Listing<'_>) -> Result<Vec<Subject>> {
+        let collection = self.collections.for_caller(caller, collection)?;
+        let after = names::composed(listing.after);
+        let search = names::composed(listing.search);
+        let rows =
+            subjects::page(&mut self.database.read().await?, &collection.name, &after, &search, listing.limit).await?;
+        rows.into_iter().map(|row| self.subject_of(&collection, row)).collect()
+    }
+
+    /// Of the caller's collection, in order.
+    pub fn names(&self, caller: &Caller) -> Result<Vec<Name>> {
+        Ok(self.collections.for_caller(caller, None)?.people().all().map(|(name, _)| name.clone()).collect())
+    }
+
+    pub async fn get(&self, caller: &Caller, collection: Option<&str>, name: &Name) -> Result<Subject> {
+        let collection = self.collections.for_caller(caller, collection)?;
+        let row = subjects::find(&mut self.database.read().await?, &collection.name, name.as_str()).await?;
+        self.subject_of(&collection, row.ok_or(Error::NotFound(Resource::Subject))?)
+    }
+
+    pub async fn create(
+        &self,
+        caller: &Caller,
+        collection: Option<&str>,
+        name: &Name,
+        change: SubjectChange,
+    ) -> Result<Subject> {
+        let (mut write, collection) = self.database.write_in(caller, collection).await?;
+        if collection.people().id(name).is_some() {
+            return Err(Error::SubjectExists);
+        }
+        let id = SubjectId::new();
+        let row = change.applied_to(new_row(id, &collection.name, name, caller, write.now()), write.now())?;
+        if row.access.is_some() && !caller.is_admin() {
+            return Err(Error::Forbidden("set a subject's access"));
+        }
+        subjects::insert(&mut write.db, vec![row.clone()]).await?;
+        write.changed_subject(&collection.name, id);
+        write.audit(Entry::new(Action::SubjectCreate).within(&collection.name).about(id));
+        write.commit().await?;
+        self.subject_of(&collection, row)
+    }
+
+    pub async fn change(
+        &self,
+        caller: &Caller,
+        collection: Option<&str>,
+        name: &Name,
+        change: SubjectChange,
+    ) -> Result<Subject> {
+        let (mut write, collection) = self.database.write_in(caller, collection).await?;
+        let row = subjects::find(&mut write.db, &collection.name, name.as_str()).await?;
+        let row = row.ok_or(Error::NotFound(Resource::Subject))?;
+        if change.name.as_ref().is_some_and(|new| new != name && collection.people().id(new).is_some()) {
+            return Err(Error::SubjectExists);
+        }
+        let id = SubjectId::stored(&row.id)?;
+        let row = SubjectRow { made_by: None, ..change.applied_to(row, write.now())? };
+        subjects::update(&mut write.db, row.clone()).await?;
+        write.changed_subject(&collection.name, id);
+        write.audit(Entry::new(Action::SubjectChange).within(&collection.name).about(id));
+        write.commit().await?;
+        self.subject_of(&collection, row)
+    }
+
+    fn subject_of(&self, collection: &Collection, row: SubjectRow) -> Result<Subject> {
+        let id = SubjectId::stored(&row.id)?;
+        Ok(Subject {
+            id,
+            name: Name::stored(&row.name),
+            metadata: encoding::from_json(&row.metadata)?,
+            access: Access::stored(row.access.as_deref(), row.expires)?,
+            samples: collection.people().gallery().samples_of(&id),
+            created: row.created,
+            locked_until: self.lockouts.time_locked(&Claim::of(id), None).map(|left| self.clock.now() + millis(left)),
+        })
+    }
+}
