@@ -263,6 +263,7 @@ paths:
       tags:
       - collections
       summary: Make a collection, or change its settings
+      description: With `If-Match`, it gives 412 and changes nothing if the collection has changed or gone since that version.
       operationId: put_collection
       parameters:
       - name: name
@@ -271,6 +272,13 @@ paths:
         schema:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$
+      - name: If-Match
+        in: header
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
       requestBody:
         content:
           application/json:
@@ -306,6 +314,13 @@ paths:
         required: true
         schema:
           type: string
+      - name: If-Match
+        in: header
+        required: false
+        schema:
+          type:
+          - string
+          - 'null'
       responses:
         '204':
           description: Erased
@@ -605,7 +620,9 @@ paths:
       tags:
       - recognise
       summary: Add pictures to a subject
-      description: Makes the subject if there is none. All pictures are taken or none, and one that was sent before adds nothing.
+      description: |-
+        Makes the subject if there is none. All pictures are taken or none, and one that was sent before adds nothing.
+        An `enroll` key, or its token, adds at once only to a subject that it has just made.
       operationId: enroll
       parameters:
       - name: subject
@@ -671,6 +688,12 @@ paths:
       responses:
         '201':
           description: On disk
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Enrolled'
+        '202':
+          description: Waiting for an admin's approval
           content:
             application/json:
               schema:
@@ -1138,6 +1161,131 @@ paths:
             image/svg+xml:
               schema:
                 type: string
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/pending:
+    get:
+      tags:
+      - subjects
+      summary: List the pictures that wait for approval, oldest first
+      operationId: list_pending
+      parameters:
+      - name: collection
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          default: 100
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: One page
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PendingPage'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/pending/{id}:
+    delete:
+      tags:
+      - subjects
+      summary: Reject and erase a picture that waits
+      operationId: reject_pending
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Erased
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/pending/{id}/approve:
+    post:
+      tags:
+      - subjects
+      summary: Make a picture that waits one of its subject's samples
+      description: 'Look at it first: whoever it shows gets all that the subject may do.'
+      operationId: approve_pending
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Approved
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/pending/{id}/crop:
+    get:
+      tags:
+      - subjects
+      summary: Fetch the crop of a picture that waits
+      operationId: get_pending_crop
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The crop
+          content:
+            image/png:
+              schema:
+                $ref: '#/components/schemas/File'
         default:
           description: A refusal or a failure
           content:
@@ -1817,6 +1965,7 @@ components:
       - subjects
       - samples
       - created
+      - version
       properties:
         created:
           $ref: '#/components/schemas/Time'
@@ -1844,6 +1993,14 @@ components:
           - number
           - 'null'
           format: float
+        version:
+          type: string
+          description: Changes with the settings and the model. In quotes it is the `ETag`, for `If-Match`.
+        warning:
+          type:
+          - string
+          - 'null'
+          description: Why it lets nobody in, if that is so.
     CollectionFields:
       type: object
       description: What is left out is kept.
@@ -1875,7 +2032,7 @@ components:
           type:
           - string
           - 'null'
-          description: A new one derives every sample again from its crop, and then takes over at once.
+          description: '`sface`, `built-in` or an id. A new one derives every sample again from its crop, and then takes over at once.'
         threshold:
           type:
           - number
@@ -1959,7 +2116,11 @@ components:
       required:
       - subject
       - samples
+      - pending
       properties:
+        pending:
+          type: boolean
+          description: Whether they wait for an admin's approval, and match nobody until then.
         samples:
           type: array
           items:
@@ -2027,6 +2188,20 @@ components:
       - door
       - decision
       - change
+    ExportedPending:
+      type: object
+      required:
+      - id
+      - created
+      - crop
+      properties:
+        created:
+          $ref: '#/components/schemas/Time'
+        crop:
+          type: string
+          description: A PNG file in base64.
+        id:
+          type: string
     ExportedSample:
       allOf:
       - $ref: '#/components/schemas/Sample'
@@ -2143,6 +2318,11 @@ components:
           format: int64
           description: Probes that this process has seen since it loaded the collection.
           minimum: 0
+        recommendation:
+          type:
+          - string
+          - 'null'
+          description: Nothing is wrong, but this would be better.
         warnings:
           type: array
           items:
@@ -2241,6 +2421,11 @@ components:
           - string
           - 'null'
           description: The new model's id.
+        note:
+          type:
+          - string
+          - 'null'
+          description: Why it did not take over, or what to know now that it has.
         progress:
           type: number
           format: float
@@ -2257,7 +2442,6 @@ components:
         validation:
           oneOf:
           - $ref: '#/components/schemas/Validation'
-            description: Null when there are too few people with two pictures.
           - type: 'null'
     JobState:
       type: string
@@ -2377,12 +2561,23 @@ components:
       - people
       - pictures
       - built_in
+      - source
       - erased_subjects
       - used_by
       - created
       properties:
         built_in:
           type: boolean
+        calibration:
+          type:
+          - object
+          - 'null'
+          description: The named parameters behind its thresholds. Only when one model is shown or added.
+          additionalProperties:
+            type: number
+            format: float
+          propertyNames:
+            type: string
         components:
           type: integer
           minimum: 0
@@ -2395,12 +2590,12 @@ components:
           items:
             type: number
             format: float
-          description: The deviation of each coefficient. Only when one model is shown.
+          description: The deviation of each coefficient. Only when one model is shown or added, and not for `sface`.
         drawn_components:
           type:
           - integer
           - 'null'
-          description: How many of the leading components its pictures can show. Only when one model is shown.
+          description: How many of the leading components its pictures can show. Only when one model is shown or added.
           minimum: 0
         erased_subjects:
           type: integer
@@ -2418,6 +2613,8 @@ components:
           minimum: 0
         recipe:
           type: string
+        source:
+          $ref: '#/components/schemas/ModelSource'
         trained_on:
           type:
           - string
@@ -2427,6 +2624,19 @@ components:
           type: array
           items:
             type: string
+        warning:
+          type:
+          - string
+          - 'null'
+          description: Why it matches nobody unless a threshold is fixed. Only when one model is shown or added.
+    ModelSource:
+      type: string
+      enum:
+      - built_in
+      - earlier_built_in
+      - sface
+      - trained
+      - uploaded
     Models:
       type: object
       required:
@@ -2444,6 +2654,41 @@ components:
       properties:
         advice:
           type: string
+        subject:
+          type: string
+    PendingPage:
+      type: object
+      required:
+      - samples
+      properties:
+        next:
+          type:
+          - string
+          - 'null'
+        samples:
+          type: array
+          items:
+            $ref: '#/components/schemas/PendingSample'
+    PendingSample:
+      type: object
+      required:
+      - id
+      - subject
+      - key
+      - created
+      properties:
+        created:
+          $ref: '#/components/schemas/Time'
+        id:
+          type: string
+        key:
+          type: string
+          description: The id of the key that offered it.
+        key_name:
+          type:
+          - string
+          - 'null'
+          description: Null once that key is revoked.
         subject:
           type: string
     PictureForm:
@@ -2635,6 +2880,7 @@ components:
           minimum: 0
     Reason:
       type: string
+      description: Why a face was let in, or was not.
       enum:
       - match
       - no_match
@@ -2726,6 +2972,7 @@ components:
       - subject
       - model
       - samples
+      - pending
       - trained_models
       - audit
       properties:
@@ -2736,6 +2983,11 @@ components:
         model:
           type: string
           description: The model that the coefficients are of.
+        pending:
+          type: array
+          items:
+            $ref: '#/components/schemas/ExportedPending'
+          description: Pictures that wait for approval.
         samples:
           type: array
           items:
@@ -2868,7 +3120,7 @@ components:
       additionalProperties: false
     Validation:
       type: object
-      description: Equal error rates on people whom the new recipe was not trained on.
+      description: Equal error rates on people whom neither model has learned from.
       required:
       - current_eer
       - new_eer
@@ -2920,6 +3172,11 @@ components:
       - keys
       - created
       properties:
+        ca:
+          type:
+          - string
+          - 'null'
+          description: The only authority that is trusted for it, in place of the system's.
         collection:
           type: string
         created:
@@ -2934,6 +3191,15 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/EventKind'
+        last_error:
+          type:
+          - string
+          - 'null'
+          description: Why the latest delivery failed. Null once one succeeds.
+        last_error_time:
+          oneOf:
+          - $ref: '#/components/schemas/Time'
+          - type: 'null'
         secret:
           type:
           - string
@@ -2946,6 +3212,11 @@ components:
       required:
       - url
       properties:
+        ca:
+          type:
+          - string
+          - 'null'
+          description: 'A certificate in PEM: the only authority to trust for this receiver, in place of the system''s.'
         collection:
           type:
           - string

@@ -7,13 +7,14 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     cargo build --release --locked --bin eigengate && cp target/release/eigengate /eigengate
 
 FROM debian:bookworm-slim
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates && rm -rf /var/lib/apt/lists/*
 RUN install -d -o 10001 -g 10001 -m 700 /data
 COPY --from=build /eigengate /usr/local/bin/eigengate
 USER 10001:10001
 WORKDIR /data
 VOLUME /data
 # Whoever runs the image chooses between TLS and EIGENGATE_ALLOW_PLAIN_HTTP.
-ENV EIGENGATE_DATA=/data EIGENGATE_LISTEN=0.0.0.0:8080
+ENV EIGENGATE_DATA=/data EIGENGATE_MODELS=/data/models EIGENGATE_LISTEN=0.0.0.0:8080
 EXPOSE 8080
 HEALTHCHECK --interval=10s --timeout=5s --start-period=60s CMD ["eigengate", "ready"]
 ENTRYPOINT ["eigengate"]

@@ -20,7 +20,7 @@ pub fn certificates(pem: &[u8]) -> Vec<CertificateDer<'static>> {
 /// For a blocking client.
 pub fn client_config(roots: &[CertificateDer<'static>]) -> ureq::tls::TlsConfig {
     let roots: Vec<_> = roots.iter().map(|root| ureq::tls::Certificate::from_der(root).to_owned()).collect();
-    let provider = rustls::crypto::ring::default_provider();
+    let provider = rustls::crypto::aws_lc_rs::default_provider();
     ureq::tls::TlsConfig::builder().root_certs(roots.into()).unversioned_rustls_crypto_provider(provider.into()).build()
 }
 

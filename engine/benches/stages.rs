@@ -17,7 +17,8 @@ fn main() {
 fn frame(height: usize) -> Vec<u8> {
     let width = if height == 1080 { 1920 } else { height * 4 / 3 };
     let scene = drawn::scene(width, height, &[(1, width as f32 / 2.0, height as f32 / 2.0, height as f32 / 2.5)], 1);
-    let (colour, mut file) = (image::DynamicImage::from(scene.into_image()).into_rgb8(), Vec::new());
+    let colour = image::DynamicImage::from(scene.into_image()).into_rgb8();
+    let mut file = Vec::new();
     colour.write_with_encoder(image::codecs::jpeg::JpegEncoder::new_with_quality(&mut file, 85)).unwrap();
     file
 }
@@ -30,7 +31,8 @@ fn decode(bencher: Bencher, height: usize) {
 
 #[divan::bench]
 fn find_and_fit_640x480(bencher: Bencher) {
-    let (model, picture) = (Model::built_in(), Picture::decode(&frame(480), Detail::Full).unwrap());
+    let model = Model::built_in();
+    let picture = Picture::decode(&frame(480), Detail::Full).unwrap();
     bencher.bench(|| model.finder().find(&picture.pixels, Search::From(56.0)));
 }
 
@@ -43,18 +45,20 @@ fn project(bencher: Bencher) {
 
 #[divan::bench(args = HEIGHTS, threads = [1, 2], sample_count = 400)]
 fn file_to_coefficients(bencher: Bencher, height: usize) {
-    let (model, file) = (Model::built_in(), frame(height));
+    let model = Model::built_in();
+    let file = frame(height);
     bencher.bench(|| model.observe(&file, Framing::default()).unwrap().dominant().face().unwrap().embed(&model));
 }
 
 fn gallery(size: u32) -> (Gallery<u32>, Embedding) {
-    let (mut rng, mut gallery) = (SmallRng::seed_from_u64(0), Gallery::new(&Model::built_in()));
+    let mut rng = SmallRng::seed_from_u64(0);
+    let mut gallery = Gallery::new(&Model::built_in());
     let mut sample = || {
         let mut vector: Vec<f32> = (0..256).map(|_| rng.sample(rand_distr::StandardNormal)).collect();
         engine::subspace::to_unit_length(&mut vector);
         Embedding::from(vector)
     };
-    (0..size).for_each(|subject| gallery.add(subject, &sample()));
+    (0..size).for_each(|subject| assert!(gallery.add(subject, &sample())));
     (gallery, sample())
 }
 

@@ -19,9 +19,10 @@ pub struct Format {
 impl Format {
     /// Prints `result`, or the lines that `for_people` makes of it.
     pub fn print<T: Serialize>(self, result: &T, for_people: impl FnOnce(&T) -> Vec<String>) -> Result<()> {
-        let lines = match self.json {
-            true => vec![serde_json::to_string(result)?],
-            false => for_people(result).iter().map(|line| printable(line)).collect(),
+        let lines = if self.json {
+            vec![serde_json::to_string(result)?]
+        } else {
+            for_people(result).iter().map(|line| printable(line)).collect()
         };
         let mut out = std::io::stdout().lock();
         match lines.iter().try_for_each(|line| writeln!(out, "{line}")) {

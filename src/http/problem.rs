@@ -66,8 +66,12 @@ impl Problem {
         let mut response = (StatusCode::from_u16(status).unwrap_or_default(), axum::Json(body)).into_response();
         let headers = response.headers_mut();
         headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
-        headers.extend(self.retry_after.map(|seconds| (header::RETRY_AFTER, seconds.into())));
-        headers.extend((status == 401).then_some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))));
+        if let Some(seconds) = self.retry_after {
+            headers.insert(header::RETRY_AFTER, seconds.into());
+        }
+        if status == 401 {
+            headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
         response
     }
 }

@@ -17,7 +17,7 @@ pub enum Change {
         collection: String,
         id: String,
     },
-    /// Of this claim.
+    /// The lockout counts of the claim with this id.
     Lockout(String),
     Keys,
     Webhooks,

@@ -131,10 +131,13 @@ impl Folder {
 
     /// Removes what a killed backup or restore left, since it may hold names and faces.
     pub fn remove_abandoned_scratch(&self) -> Result<()> {
-        self.remove_where(SCRATCH, |path, about| match about.is_dir() {
-            true => about.modified().is_ok_and(|time| time + SCRATCH_FOLDER_LIFE < SystemTime::now()),
-            // An empty one holds nothing, and may be about to be locked.
-            false => about.len() > 0 && !is_locked(path),
+        self.remove_where(SCRATCH, |path, about| {
+            if about.is_dir() {
+                about.modified().is_ok_and(|time| time + SCRATCH_FOLDER_LIFE < SystemTime::now())
+            } else {
+                // An empty one holds nothing, and may be about to be locked.
+                about.len() > 0 && !is_locked(path)
+            }
         })
     }
 

@@ -77,7 +77,7 @@ pub async fn owner(db: &mut Db, id: &str) -> Result<Option<String>> {
     db.optional("SELECT subject FROM samples WHERE id = $1", params![id]).await
 }
 
-/// By name.
+/// In the order of their subjects' names.
 pub async fn page(db: &mut Db, collection: &str, skip: usize, limit: usize) -> Result<Vec<NamedSample>> {
     let select = "SELECT samples.id, name FROM subjects JOIN samples ON subject = subjects.id
         WHERE collection = $1 ORDER BY name, samples.id LIMIT $2 OFFSET $3";

@@ -16,7 +16,8 @@ const MOST_PAGES: usize = 1 << 25;
 
 /// The pages, from 0, that hold such bytes. Others may be writing meanwhile.
 pub fn find(mut file: &File) -> io::Result<Vec<usize>> {
-    let (pages, mut buffer) = (file.metadata()?.len() as usize / PAGE, vec![0; PAGE * PAGES_AT_ONCE]);
+    let pages = file.metadata()?.len() as usize / PAGE;
+    let mut buffer = vec![0; PAGE * PAGES_AT_ONCE];
     file.rewind()?;
     file.read_exact(&mut buffer[..100])?;
     // With auto-vacuum there are pages of another kind.

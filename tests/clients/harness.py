@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import ssl
 import subprocess
 import threading
 import time
@@ -19,7 +20,9 @@ ROOT = Path(__file__).parents[2]
 BINARY = Path(os.environ["EIGENGATE_BIN"]).resolve()
 # A developer's own settings must not point a test at a real service.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("EIGENGATE_")} | {
-    "no_proxy": "127.0.0.1"
+    "no_proxy": "127.0.0.1",
+    "EIGENGATE_DOWNLOAD": "false",
+    "EIGENGATE_MODELS": os.environ.get("EIGENGATE_TEST_MODELS", "models"),
 }
 
 
@@ -53,10 +56,10 @@ class Service:
 
 
 @contextmanager
-def serving(folder: Path, *flags: str | Path) -> Iterator[Service]:
+def serving(folder: Path, *flags: str | Path, env: Mapping[str, str] = {}) -> Iterator[Service]:
     """Starts the service in `folder`, so that its data is in `folder/data`."""
     log = folder / "service.log"
-    with running(BINARY, "serve", "--listen", "127.0.0.1:0", *flags, output=log, cwd=folder) as process:
+    with running(BINARY, "serve", "--listen", "127.0.0.1:0", *flags, output=log, cwd=folder, env=env) as process:
 
         def url() -> str | None:
             assert process.poll() is None, log.read_text()
@@ -87,11 +90,13 @@ def run(*command: str | Path, cwd: Path | None = None, env: Mapping[str, str] = 
 
 
 @contextmanager
-def http_server(handler: type[BaseHTTPRequestHandler]) -> Iterator[str]:
+def http_server(handler: type[BaseHTTPRequestHandler], tls: ssl.SSLContext | None = None) -> Iterator[str]:
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.02]).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
 

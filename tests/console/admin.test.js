@@ -64,3 +64,26 @@ scenario("the audit trail is filtered and exported", async ({ page, service, ope
   await sees("Only the person");
   await rowsAre(2);
 });
+
+scenario(
+  "a kiosk's photo of a member waits until an admin approves it",
+  async ({ page, service, open, press, choose, confirm, sees }) => {
+    await service.enroll("ada", face("ada-1"));
+    const { key } = await service.call("POST", "keys", { name: "kiosk", role: "enroll" });
+    await open("enroll?subject=ada", key);
+    await choose("Choose photos", [face("ada-2"), face("stranger")]);
+    await press("Enroll");
+    await sees("Waiting for approval: 2");
+    await press("Sign out");
+
+    await open("people");
+    const waiting = page.getByRole("region", { name: "Waiting for approval" }).getByRole("listitem");
+    await press("Review", waiting.first());
+    await page.getByAltText("ada, as enrolled").waitFor();
+    await confirm("Approve");
+    await sees("2 samples");
+    await press("Reject");
+    await waiting.waitFor({ state: "detached" });
+    assert.deepEqual(await service.samples(), { ada: 2 });
+  },
+);

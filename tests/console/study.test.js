@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { enrollCast, pixels, scenario, until } from "./support/console.js";
 import { face, groupPhoto } from "./support/faces.js";
 
@@ -65,6 +65,7 @@ scenario(
     await page.getByRole("progressbar").waitFor();
     await sees("The last model trained took over");
     await sees("Textbook", page.locator(".stats"));
+    await sees("matches nobody unless a threshold is fixed");
     assert.notEqual(await inUse(), builtIn);
 
     await press("Use");
@@ -78,5 +79,31 @@ scenario(
     await confirm("Purge");
     await sees("learned from erased people were deleted");
     assert.equal((await service.call("GET", "models")).models.length, 1);
+  },
+);
+
+scenario("a stale settings page undoes nothing", async ({ page, service, open, press, sees }) => {
+  await open("health");
+  await page.getByLabel("Door frames").fill("5");
+  await service.call("PUT", "collections/default", { false_match_rate: 0.00001 });
+  await press("Save");
+  await sees("It has changed or gone since it was read");
+  assert.equal((await service.call("GET", "collections/default")).false_match_rate, 0.00001);
+});
+
+scenario(
+  "one click moves a site to SFace, or says why it cannot",
+  async ({ page, service, open, press, confirm, sees }) => {
+    await enrollCast(service);
+    await open("model");
+    await press("Use SFace");
+    await confirm("Use SFace");
+    await sees("downloads are off", page.getByRole("dialog"));
+    cpSync(process.env.EIGENGATE_TEST_MODELS ?? assert.fail("set EIGENGATE_TEST_MODELS"), service.models, {
+      recursive: true,
+    });
+    await confirm("Use SFace");
+    await sees("has no eigenfaces to draw");
+    assert.equal((await service.call("POST", "identify", readFileSync(face("ben-1")))).faces[0].subject, "ben");
   },
 );

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::harness::{Server, Site, photo, vector};
+use crate::harness::{Server, Site, column, photo, vector};
 
 #[test]
 fn a_site_moves_to_another_database_and_back_with_the_same_answers() {
@@ -24,7 +24,8 @@ fn a_site_moves_to_another_database_and_back_with_the_same_answers() {
             server.get("/v1/audit?action=enroll"),
         ]
     };
-    let (expected, file) = (answers(&first), first.site.path("site.backup").display().to_string());
+    let expected = answers(&first);
+    let file = first.site.path("site.backup").display().to_string();
     let mut server = first.site.clone();
     for next in [Site::new(), Site::on_sqlite()] {
         server.succeed(&["backup", &file]);
@@ -64,7 +65,8 @@ fn a_restore_brings_back_nobody_who_was_removed() {
 
 #[test]
 fn a_damaged_or_foreign_backup_touches_nothing() {
-    let (server, other) = (Server::start(), Server::start());
+    let server = Server::start();
+    let other = Server::start();
     let site = server.site.clone();
     server.enroll("ada", vector(1, 0));
     drop(server);
@@ -137,16 +139,48 @@ fn later_choices_outlast_one_restore_after_another_and_a_move() {
 }
 
 #[test]
-fn no_changed_byte_or_length_passes_for_a_backup() {
-    use rand::{RngExt, SeedableRng};
-    let body = b"any bytes stand for the database here";
-    let sound = [b"eigengate backup\x01\0\0\0", &blake3::hash(body).as_bytes()[..], body].concat();
-    let passes = |file: &[u8]| engine::store::backup::verify(&mut std::io::Cursor::new(file)).is_ok();
-    let mut rng = rand::rngs::SmallRng::seed_from_u64(0);
-    for _ in 0..20_000 {
-        let mut file = sound.clone();
-        (0..rng.random_range(0..3)).for_each(|_| file[rng.random_range(0..sound.len())] = rng.random());
-        file.resize(if rng.random() { sound.len() } else { rng.random_range(0..2 * sound.len()) }, 0);
-        assert_eq!(passes(&file), file == sound);
+fn a_restore_loosens_no_setting_and_brings_back_no_collection() {
+    let server = Server::start();
+    let site = server.site.clone();
+    server.call("PUT /v1/collections/annex", ()).expect(201);
+    server.set(json!({"threshold": 0.5}));
+    site.succeed(&["backup", "b"]);
+    server.set(json!({"false_match_rate": 1e-5, "door_frames": 7, "threshold": null}));
+    server.call("DELETE /v1/collections/annex", ()).expect(204);
+    drop(server);
+    for _ in 0..2 {
+        site.succeed(&["restore", "b"]);
     }
+    let collections = site.serve().get("/v1/collections")["collections"].take();
+    assert_eq!(column(&collections, "name"), ["default"]);
+    let settings = ["false_match_rate", "door_frames", "threshold"].map(|name| collections[0][name].clone());
+    assert_eq!(settings, [json!(1e-5), json!(7), json!(null)]);
+}
+
+#[test]
+fn a_backup_is_encrypted_with_a_passphrase_or_for_a_recipient() {
+    use age::secrecy::ExposeSecret;
+    let site = Site::new();
+    site.serve().enroll("Quintessa", vector(1, 0));
+    let [own, other] = [(); 2].map(|()| age::pq::Identity::generate());
+    site.write("own.key", format!("# a comment\r\n{}\r\n", own.to_string().expose_secret()).as_bytes());
+    site.write("other.key", other.to_string().expose_secret().as_bytes());
+    site.write("typed", b"correct horse\n");
+    site.write("saved on windows", "\u{feff}correct horse\r\n".as_bytes());
+    site.succeed(&["backup", "a", "--passphrase-file", "typed"]);
+    site.succeed(&["backup", "b", "--recipient", &own.to_public().to_string()]);
+    assert!(["a", "b"].iter().all(|name| memchr::memmem::find(&site.read(name), b"Quintessa").is_none()));
+    site.write("cut", &site.read("b")[..100_000]);
+    let refusals = [
+        (&["restore", "a"][..], "encrypted"),
+        (&["restore", "b", "--identity", "other.key"], "cannot decrypt"),
+        (&["restore", "cut", "--identity", "own.key"], "cut short"),
+    ];
+    for (arguments, cause) in refusals {
+        let (code, said) = site.run(arguments);
+        assert!(code == 2 && said.contains(cause), "{said}");
+    }
+    site.succeed(&["restore", "a", "--passphrase-file", "saved on windows"]);
+    site.succeed(&["restore", "b", "--identity", "own.key"]);
+    assert_eq!(site.serve().names(), ["Quintessa"]);
 }

@@ -1,22 +1,12 @@
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::harness::{Client, Server, Site, column, eventually, photo, vector};
+use crate::harness::{Server, Site, column, photo, vector};
 
 /// A `textbook` model of drawn faces.
-pub fn textbook_model(site: &Site) -> Vec<u8> {
+pub fn textbook_model(site: &Site, components: &str) -> Vec<u8> {
     (0..12).for_each(|person| site.write(&format!("faces/{person}.png"), &photo(100 + person, person)));
-    site.succeed(&["train", "faces", "--recipe", "textbook", "--components", "8", "--out", "m"]);
+    site.succeed(&["train", "faces", "--recipe", "textbook", "--components", components, "--out", "m"]);
     std::fs::read(site.path("m")).unwrap()
-}
-
-fn ended_job(client: &Client) -> Value {
-    eventually("the job ends", || {
-        Some(client.get("/v1/collections/default/train")).filter(|job| job["state"] != "running")
-    })
-}
-
-fn enroll_crowd(client: &Client) {
-    (0..27).for_each(|n| drop(client.enroll(&format!("p{}&force=true", n / 3), photo(1 + n / 3, n))));
 }
 
 #[test]
@@ -43,7 +33,8 @@ fn collections_are_apart_and_keep_the_settings_that_are_left_out() {
 #[test]
 fn a_new_model_derives_every_sample_again() {
     let server = Server::start();
-    let (file, built_in) = (textbook_model(&server.site), server.get("/v1/collections/default")["model"].take());
+    let file = textbook_model(&server.site, "8");
+    let built_in = server.get("/v1/collections/default")["model"].take();
     server.enroll("ada", photo(1, 1));
     let before = server.identify(photo(1, 2));
     server.call("POST /v1/models", file[..file.len() - 1].to_vec()).refused(422, "bad_model");
@@ -66,49 +57,21 @@ fn a_new_model_derives_every_sample_again() {
 }
 
 #[test]
-fn training_is_validated_and_takes_over_only_when_asked() {
+fn a_stale_page_undoes_nothing_and_brings_back_no_collection() {
     let server = Server::start();
-    enroll_crowd(&server);
-    let built_in = server.get("/v1/collections/default")["model"].take();
-    server.call("POST /v1/collections/default/train", json!({"recipe": "textbook", "components": 2})).expect(202);
-    let job = ended_job(&server);
-    assert_eq!(
-        (&job["state"], &job["adopted"], &job["validation"]["genuine"]),
-        (&json!("done"), &json!(false), &json!(27)),
-        "{job}"
-    );
-    assert_eq!(server.get("/v1/collections/default")["model"], built_in);
-    server.call("POST /v1/collections/default/train", json!({"adopt": "always"})).expect(202);
-    server.call("POST /v1/collections/default/train", ()).refused(409, "in_use");
-    server.enroll("late&force=true", photo(50, 1));
-    let server = server.restart();
-    assert_eq!(ended_job(&server)["model"], server.get("/v1/collections/default")["model"]);
-    assert_eq!(server.identify(photo(50, 2))["candidates"][0]["subject"], "late");
-    server.call("POST /v1/collections/default/train", ()).expect(202);
-    assert_eq!(server.call("DELETE /v1/collections/default/train", ()).expect(200)["state"], "cancelled");
-}
-
-#[test]
-fn a_purge_replaces_the_models_that_remember_an_erased_person() {
-    let server = Server::start();
-    enroll_crowd(&server);
-    server.call("POST /v1/collections/default/train", json!({"recipe": "fisher", "adopt": "always"})).expect(202);
-    let id = ended_job(&server)["model"].as_str().unwrap().to_owned();
-    assert_eq!(server.get("/v1/subjects/p0/export")["trained_models"], json!([id]));
-    server.call("DELETE /v1/subjects/p0", ()).expect(204);
-    assert_eq!(server.get(&format!("/v1/models/{id}"))["erased_subjects"], 1);
-    assert!(server.get("/v1/collections/default/health")["warnings"].to_string().contains(&id));
-    server.call("POST /v1/collections/default/purge", ()).expect(202);
-    assert_eq!(ended_job(&server)["state"], "done");
-    assert!(!column(&server.get("/v1/models")["models"], "id").contains(&id));
-    assert_eq!(server.identify(photo(2, 40))["candidates"][0]["subject"], "p1");
+    let put = |tag: &str, frames: u32| {
+        server.try_call("PUT /v1/collections/annex", &[("if-match", tag)], json!({"door_frames": frames})).unwrap()
+    };
+    put("*", 1).refused(412, "precondition_failed");
+    let stale = server.call("PUT /v1/collections/annex", ()).headers["etag"].to_str().unwrap().to_owned();
+    let fresh = put(&stale, 5).expect(200)["version"].to_string();
+    put(&stale, 1).refused(412, "precondition_failed");
+    assert_eq!(server.get("/v1/collections/annex")["door_frames"], 5);
+    let delete = |tag: &str| server.try_call("DELETE /v1/collections/annex", &[("if-match", tag)], ()).unwrap().status;
+    assert_eq!([delete(&stale), delete(&fresh)], [412, 204]);
+    put(&fresh, 1).refused(412, "precondition_failed");
     server.call("PUT /v1/collections/annex", ()).expect(201);
-    (0..3).for_each(|person| drop(server.enroll(&format!("p{person}&collection=annex&force=true"), photo(person, 1))));
-    server.call("POST /v1/collections/annex/train", json!({"recipe": "textbook"})).expect(202);
-    let id =
-        eventually("it is trained", || server.get("/v1/collections/annex/train")["model"].as_str().map(String::from));
-    server.call("DELETE /v1/collections/annex", ()).expect(204);
-    server.call(&format!("GET /v1/models/{id}"), ()).refused(404, "not_found");
+    put(&stale, 1).refused(412, "precondition_failed");
 }
 
 #[test]

@@ -56,7 +56,8 @@ fn training_reads_lists_as_people_write_them_and_names_what_it_skips() {
         "set/list.txt",
         "\u{feff}p0\\a.png\r\n\r\np1/a\r\n  p2\\a\r\np3/a.png\r\np4/a\r\np5/a\r\np6/absent\r\n".as_bytes(),
     );
-    let ((_, from_folder), (_, from_list)) = (train("set", &[]), train("set/list.txt", &[]));
+    let (_, from_folder) = train("set", &[]);
+    let (_, from_list) = train("set/list.txt", &[]);
     assert_eq!(id(&from_folder), id(&from_list));
     assert!(from_list.contains("skipped") && from_list.contains("absent"));
     let (code, said) = train("set", &["--components", "6"]);

@@ -1,13 +1,14 @@
 //! Kills the binary in the middle of its work, then checks every acknowledged write.
 
 use std::collections::BTreeMap;
+use std::process::Stdio;
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::json;
 
 use crate::collections::textbook_model;
-use crate::harness::{Client, Server, photo, until, vector};
+use crate::harness::{Client, Server, Site, photo, until, vector};
 
 /// For each subject: whether it must exist. One whose last request got no answer has no entry.
 pub type Ledger = Mutex<BTreeMap<u64, bool>>;
@@ -35,12 +36,14 @@ pub fn check_ledger(client: &Client, ledger: &Ledger) {
 
 #[test]
 fn acknowledged_enrolments_and_deletions_survive() {
-    let (mut server, ledger) = (Server::start(), Ledger::default());
+    let mut server = Server::start();
+    let ledger = Ledger::default();
     for round in 1..=3 {
         let client = Client::clone(&server);
         server = std::thread::scope(|scope| {
             let starts = [0, 1, 2].map(|writer| 1_000_000 * (3 * round + writer));
-            let (client, ledger) = (&client, &ledger);
+            let client = &client;
+            let ledger = &ledger;
             let writers =
                 starts.map(|start| scope.spawn(move || churn(client, start..start + 1_000_000, ledger, || true)));
             until("enough is written", || ledger.lock().unwrap().len() as u64 >= 40 * round);
@@ -53,35 +56,65 @@ fn acknowledged_enrolments_and_deletions_survive() {
     assert_eq!(server.restart().identify(vector(3_000_001, 5)), before);
 }
 
-/// Runs `attempt` with ever later kills, until its work finishes first. Some kill must have come before that.
-fn kill_ever_later(mut attempt: impl FnMut(Duration) -> bool) {
-    let interrupted = std::iter::successors(Some(1.0), |delay| Some(delay * 1.7))
-        .take_while(|&delay| !attempt(Duration::from_secs_f64(delay / 1000.0)));
-    assert!(interrupted.count() > 0, "no kill met work under way");
-}
-
 #[test]
-fn a_model_change_happens_whole_or_not_at_all() {
+fn a_model_change_that_is_killed_midway_changes_nothing() {
     let server = Server::start();
-    let site = server.site.clone();
-    (0..20).for_each(|person| drop(server.enroll(&format!("p{person}&force=true"), photo(person, 1))));
-    let id = server.call("POST /v1/models", textbook_model(&site)).expect(201)["id"].take();
-    let mut running = Some(server);
-    kill_ever_later(|delay| {
-        let server = running.take().unwrap();
-        let (client, body) = (Client::clone(&server), json!({"model": id}));
-        let change = std::thread::spawn(move || {
-            client.try_call("PUT /v1/collections/default", &[], body).is_ok_and(|answer| answer.status == 200)
-        });
-        std::thread::sleep(delay);
-        let (server, is_acknowledged) = (running.insert(server.restart()), change.join().unwrap());
-        let collection = server.get("/v1/collections/default");
-        assert!(collection["samples"] == 20 && (collection["model"] == id || !is_acknowledged));
-        assert_eq!(server.identify(photo(7, 1))["candidates"][0]["subject"], "p7");
-        is_acknowledged
-    });
+    let id = server.call("POST /v1/models", textbook_model(&server.site, "8")).expect(201)["id"].take();
+    // Bytes after its end make each file another sample, so that the change takes several steps.
+    for person in 0..20 {
+        let picture = photo(person, 1);
+        let copy = |number: u8| base64_simd::STANDARD.encode_to_string([&picture[..], &[number]].concat());
+        server.enroll(&format!("p{person}&force=true"), json!({"images": Vec::from_iter((0..32).map(copy))}));
+    }
+    let before = server.get("/v1/collections/default");
+    let client = Client::clone(&server);
+    let body = json!({"model": id});
+    let change = std::thread::spawn(move || client.try_call("PUT /v1/collections/default", &[], body).is_ok());
+    until("some samples are derived", || server.log().contains("deriving samples"));
+    let server = server.restart();
+    assert!(!change.join().unwrap(), "the kill must meet work under way");
+    assert_eq!(server.get("/v1/collections/default"), before);
+    assert_eq!(server.identify(photo(7, 2))["subject"], "p7");
+    assert_eq!(server.set(json!({"model": id}))["samples"], 640);
+    assert_eq!(server.restart().identify(photo(7, 1))["candidates"][0]["subject"], "p7");
 }
 
+/// Runs a command again and again, and kills it ever later once `has_begun` sees its work. `check` gets whether
+/// it finished first.
+#[cfg(target_os = "linux")]
+fn kill_ever_later(site: &Site, arguments: &[&str], has_begun: impl Fn(u32) -> bool, check: impl Fn(bool)) {
+    for round in 0.. {
+        let mut process = site.eigengate(arguments).stdout(Stdio::null()).spawn().unwrap();
+        while !has_begun(process.id()) && process.try_wait().unwrap().is_none() {}
+        std::thread::sleep(Duration::from_millis(1 << round));
+        process.kill().unwrap();
+        let has_finished = process.wait().unwrap().success();
+        check(has_finished);
+        if has_finished {
+            return assert!(round > 0, "no kill met work under way");
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn has_scratch_open(process: u32) -> bool {
+    let files = std::fs::read_dir(format!("/proc/{process}/fd")).into_iter().flatten().flatten();
+    files.flat_map(|file| file.path().read_link()).any(|path| path.to_string_lossy().contains("scratch"))
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_killed_backup_leaves_no_name_once_the_service_has_tidied() {
+    let server = Site::on_sqlite().serve();
+    server.enroll("Quintessa", vector(1, 0));
+    kill_ever_later(&server.site, &["backup", "data/site.backup"], has_scratch_open, |_| {});
+    std::fs::remove_file(server.site.path("data/site.backup")).unwrap();
+    server.call("DELETE /v1/subjects/Quintessa", ()).expect(204);
+    server.pass(Duration::from_secs(31));
+    until("no name is left", || !server.site.holds(b"Quintessa"));
+}
+
+#[cfg(target_os = "linux")]
 #[test]
 fn a_restore_happens_whole_or_not_at_all() {
     let server = Server::start();
@@ -92,13 +125,8 @@ fn a_restore_happens_whole_or_not_at_all() {
     server.call("DELETE /v1/subjects/erased", ()).expect(204);
     server.enroll("later", vector(3, 0));
     drop(server);
-    kill_ever_later(|delay| {
-        let (mut restore, began) =
-            (site.eigengate(&["restore", "b"]).stdout(std::process::Stdio::null()).spawn().unwrap(), Instant::now());
-        until("it is time", || began.elapsed() >= delay);
-        restore.kill().unwrap();
-        let (has_finished, names) = (restore.wait().unwrap().success(), site.serve().names());
+    kill_ever_later(&site, &["restore", "b"], has_scratch_open, |has_finished| {
+        let names = site.serve().names();
         assert!(names == ["saved"] || (names == ["later", "saved"] && !has_finished), "{names:?}");
-        has_finished
     });
 }

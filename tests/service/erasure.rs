@@ -1,3 +1,6 @@
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use crate::harness::{Site, column, photo, until, vector};
@@ -15,7 +18,7 @@ fn an_erased_subject_leaves_no_byte_in_the_data_folder() {
     let crop = base64_simd::STANDARD.decode_to_vec(sample["crop"].as_str().unwrap()).unwrap();
     let numbers: Vec<u8> =
         (0..4).flat_map(|index| (sample["coefficients"][index].as_f64().unwrap() as f32).to_le_bytes()).collect();
-    let traces = [b"Quintessa", &b"B-77123"[..], &crop[100..132], &numbers];
+    let traces = [b"Quintessa", &b"B-77123"[..], &crop[crop.len() - 48..][..16], &numbers];
     assert!(traces.iter().all(|trace| server.site.holds(trace)));
     server.site.write("data/before-migration-from-0.backup", b"Quintessa");
     server.call("DELETE /v1/subjects/Quintessa", ()).expect(204);
@@ -52,10 +55,39 @@ fn an_expired_subject_is_purged_unasked() {
     let server = Site::new().serve();
     server.enroll("guest", vector(1, 0));
     server.enroll("staff", vector(2, 0));
-    server.call("PATCH /v1/subjects/guest", json!({"expires": "2001-01-01T00:00:00Z"})).expect(200);
+    server.call("PATCH /v1/subjects/guest", json!({"expires": "0027-06-01T00:00:00Z"})).refused(400, "invalid_request");
+    server
+        .call("POST /v1/subjects", json!({"subject": "x", "expires": "2001-01-01T00:00:00Z"}))
+        .refused(400, "invalid_request");
+    server
+        .call("PATCH /v1/subjects/guest", json!({"expires": Timestamp::now() + SignedDuration::from_hours(1)}))
+        .expect(200);
+    server.pass(Duration::from_hours(2));
     assert!(server.identify(vector(1, 1))["subject"].is_null());
     until("the guest is gone", || server.names() == ["staff"]);
     assert_eq!(column(&server.get("/v1/audit?action=subject.erase")["entries"], "key"), [""]);
+}
+
+#[test]
+fn a_brief_leap_of_the_clock_erases_nothing() {
+    let server = Site::new().serve();
+    let in_hours = |hours| Timestamp::now() + SignedDuration::from_hours(hours);
+    server.call("POST /v1/subjects", json!({"subject": "staff", "expires": in_hours(24 * 100)})).expect(201);
+    server
+        .call(
+            "POST /v1/subjects",
+            json!({"subject": "guest", "expires": Timestamp::now() + SignedDuration::from_mins(2)}),
+        )
+        .expect(201);
+    let leap = SignedDuration::from_hours(24 * 400);
+    server.site.step_clock(leap);
+    // The guest's time is truly up, so that erasure shows that the chores have run.
+    server.pass(Duration::from_mins(3));
+    until("the guest is gone", || !server.names().contains(&"guest".into()));
+    assert_eq!(server.names(), ["staff"]);
+    assert_eq!(server.get("/v1/audit?action=subject.create")["entries"].as_array().unwrap().len(), 2);
+    server.pass(Duration::from_mins(11));
+    until("a leap that lasts is believed", || server.names().is_empty());
 }
 
 #[test]

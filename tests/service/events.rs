@@ -1,51 +1,10 @@
-use std::io::{BufRead, BufReader};
-use std::sync::atomic::{AtomicU16, Ordering};
-use std::sync::{Arc, mpsc};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use axum::http::{HeaderMap, StatusCode};
 use hmac::{KeyInit, Mac};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::harness::{Client, Server, column, photo, vector};
-
-fn stream(client: &Client, query: &str, headers: &[(&str, &str)]) -> impl Iterator<Item = Value> + use<> {
-    let lines =
-        BufReader::new(client.open(&format!("GET /v1/events{query}"), headers, ()).unwrap().into_body().into_reader())
-            .lines();
-    lines.map_while(Result::ok).filter_map(|line| serde_json::from_str(line.strip_prefix("data: ")?).ok())
-}
-
-/// A webhook's receiver, which answers with `status`.
-struct Receiver {
-    url: String,
-    status: Arc<AtomicU16>,
-    calls: mpsc::Receiver<(HeaderMap, String)>,
-    _runtime: tokio::runtime::Runtime,
-}
-
-impl Receiver {
-    fn start(status: u16) -> Self {
-        let (runtime, (sender, calls), status) =
-            (tokio::runtime::Runtime::new().unwrap(), mpsc::channel(), Arc::new(AtomicU16::new(status)));
-        let (listener, answer) =
-            (runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap(), status.clone());
-        let url = format!("http://{}/hook", listener.local_addr().unwrap());
-        let take = async move |headers: HeaderMap, body: String| {
-            let status = StatusCode::from_u16(answer.load(Ordering::SeqCst)).unwrap();
-            sender.send((headers, body)).ok();
-            (status, [("location", "/elsewhere")])
-        };
-        runtime.spawn(axum::serve(listener, axum::Router::new().fallback(take)).into_future());
-        Self { url, status, calls, _runtime: runtime }
-    }
-
-    fn next(&self) -> (HeaderMap, String, Value) {
-        let (headers, body) = self.calls.recv_timeout(Duration::from_mins(2)).unwrap();
-        let event = serde_json::from_str(&body).unwrap();
-        (headers, body, event)
-    }
-}
+use crate::harness::{Receiver, Server, column, eventually, photo, vector};
 
 #[test]
 fn the_audit_trail_is_filtered_paged_and_exported() {
@@ -70,12 +29,13 @@ fn the_audit_trail_is_filtered_paged_and_exported() {
 fn the_stream_resumes_and_ends_when_its_key_is_revoked() {
     let server = Server::start();
     let key = server.call("POST /v1/keys", json!({"name": "watcher", "role": "admin"})).expect(201);
-    let mut live = stream(&server.with_key(key["key"].as_str().unwrap()), "", &[]);
+    let mut live = server.with_key(key["key"].as_str().unwrap()).events("", &[]);
     server.enroll("ada", vector(1, 0));
     server.identify(vector(1, 1));
-    let (enrolled, identified) = (live.next().unwrap(), live.next().unwrap());
+    let enrolled = live.next().unwrap();
+    let identified = live.next().unwrap();
     assert_eq!([&enrolled["type"], &identified["type"], &identified["subject"]], ["change", "decision", "ada"]);
-    assert_eq!(stream(&server, "", &[("last-event-id", &enrolled["id"].to_string())]).next(), Some(identified));
+    assert_eq!(server.events("", &[("last-event-id", &enrolled["id"].to_string())]).next(), Some(identified));
     server.call(&format!("DELETE /v1/keys/{}", key["id"].as_str().unwrap()), ()).expect(204);
     assert_eq!(live.next(), None);
 }
@@ -84,11 +44,9 @@ fn the_stream_resumes_and_ends_when_its_key_is_revoked() {
 fn one_visit_to_a_device_makes_one_door_event() {
     let server = Server::start();
     (1..).zip(["ada", "ben", "cho"]).for_each(|(person, name)| drop(server.enroll(name, photo(person, 1))));
-    let (device, mut doors, [ada, ben, cho]) = (
-        server.as_role("device", json!({})),
-        stream(&server, "?kind=door", &[]),
-        [1, 2, 3].map(|person| photo(person, 2)),
-    );
+    let device = server.as_role("device", json!({}));
+    let mut doors = server.events("?kind=door", &[]);
+    let [ada, ben, cho] = [1, 2, 3].map(|person| photo(person, 2));
     (0..4).for_each(|_| drop(server.identify(ben.clone())));
     for frame in [&ben, &ben, &ada, &ben, &ada, &ada, &ada, &ada, &ada, &ada, &ada] {
         device.identify(frame.clone());
@@ -100,12 +58,14 @@ fn one_visit_to_a_device_makes_one_door_event() {
 
 #[test]
 fn a_change_is_signed_and_retried_across_a_restart_with_no_redirect() {
-    let (server, receiver) = (Server::start(), Receiver::start(302));
+    let server = Server::start();
+    let receiver = Receiver::start(302);
     let secret =
         server.call("POST /v1/webhooks", json!({"url": receiver.url, "kinds": ["change"]})).expect(201)["secret"]
             .take();
     server.enroll("ada", vector(1, 0));
-    let ((first, ..), (second, ..)) = (receiver.next(), receiver.next());
+    let (first, ..) = receiver.next();
+    let (second, ..) = receiver.next();
     assert_eq!(first["webhook-id"], second["webhook-id"]);
     let _server = server.restart();
     receiver.status.store(204, Ordering::SeqCst);
@@ -127,20 +87,24 @@ fn a_change_is_signed_and_retried_across_a_restart_with_no_redirect() {
 
 #[test]
 fn a_stale_door_event_is_dropped_and_other_keys_are_filtered_out() {
-    let (server, receiver) = (Server::start(), Receiver::start(500));
+    let server = Server::start();
+    let receiver = Receiver::start(500);
     (1..).zip(["ada", "ben"]).for_each(|(person, name)| drop(server.enroll(name, photo(person, 1))));
-    let (key, other) = (
-        server.call("POST /v1/keys", json!({"name": "front", "role": "device"})).expect(201),
-        server.as_role("device", json!({})),
-    );
+    let key = server.call("POST /v1/keys", json!({"name": "front", "role": "device"})).expect(201);
+    let other = server.as_role("device", json!({}));
     server.call("POST /v1/webhooks", json!({"url": receiver.url, "keys": [key["id"]]})).expect(201);
     let front = server.with_key(key["key"].as_str().unwrap());
     front.verify("ada", photo(1, 2)).expect(200);
-    assert_eq!(receiver.next().2["subject"], "ada");
-    std::thread::sleep(Duration::from_secs(11));
-    receiver.calls.try_iter().for_each(drop);
-    receiver.status.store(204, Ordering::SeqCst);
+    let first = receiver.next().2;
+    assert_eq!(first["subject"], "ada");
+    let last_error = eventually("the failure is shown", || {
+        server.get("/v1/webhooks")["webhooks"][0]["last_error"].as_str().map(String::from)
+    });
+    assert!(last_error.contains("500"), "{last_error}");
+    server.pass(Duration::from_secs(11));
     other.verify("ada", photo(1, 2)).expect(200);
     front.verify("ben", photo(2, 2)).expect(200);
-    assert_eq!(receiver.next().2["subject"], "ben");
+    // The receiver still refuses, so a later event can come only once the first is given up.
+    let next = std::iter::repeat_with(|| receiver.next().2).find(|event| event["id"] != first["id"]).unwrap();
+    assert_eq!(next["subject"], "ben");
 }

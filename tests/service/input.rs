@@ -35,7 +35,8 @@ fn every_ordinary_form_is_the_same_person() {
     use ImageFormat::{Bmp, Gif, Jpeg, Png, Pnm, Tga, Tiff, WebP};
     let server = Server::start();
     server.enroll("ada", photo(1, 1));
-    let (jpeg, mut turned) = (saved(&face(), Jpeg), [Vec::new(), Vec::new(), Vec::new()]);
+    let jpeg = saved(&face(), Jpeg);
+    let mut turned = [Vec::new(), Vec::new(), Vec::new()];
     sideways(image::codecs::jpeg::JpegEncoder::new(&mut turned[0]));
     sideways(image::codecs::png::PngEncoder::new(&mut turned[1]));
     sideways(image::codecs::webp::WebPEncoder::new_lossless(&mut turned[2]));
@@ -67,7 +68,9 @@ fn every_ordinary_form_is_the_same_person() {
 
 #[test]
 fn bad_bodies_get_a_problem_that_names_the_cause_and_store_nothing() {
-    let (server, jpeg, png) = (Server::start(), saved(&face(), ImageFormat::Jpeg), photo(1, 1));
+    let server = Server::start();
+    let jpeg = saved(&face(), ImageFormat::Jpeg);
+    let png = photo(1, 1);
     let mut huge = jpeg.clone();
     huge[memchr::memmem::find(&jpeg, b"\xff\xc0").unwrap() + 5..][..4].fill(0x75);
     let cases: [(Vec<u8>, u16, &str); 12] = [

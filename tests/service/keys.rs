@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::harness::{Server, Site, column, photo, until, vector};
@@ -16,7 +18,8 @@ const ROUTES: &str = "
     GET /v1/models/{id}, DELETE /v1/models/{id}, GET /v1/models/{id}/file, GET /v1/models/{id}/spectrum,
     GET /v1/models/{id}/components/{number}, POST /v1/models/{id}/face, GET /v1/keys, POST /v1/keys,
     GET /v1/keys/{id}, DELETE /v1/keys/{id}, POST /v1/keys/{id}/rotate, POST /v1/tokens e, GET /v1/audit,
-    GET /v1/audit.csv, GET /v1/events, GET /v1/webhooks, POST /v1/webhooks, DELETE /v1/webhooks/{id}";
+    GET /v1/audit.csv, GET /v1/events, GET /v1/webhooks, POST /v1/webhooks, DELETE /v1/webhooks/{id},
+    GET /v1/pending, GET /v1/pending/{id}/crop, POST /v1/pending/{id}/approve, DELETE /v1/pending/{id}";
 
 const COMPREFACE_ROUTES: &str = "
     GET /recognition/subjects, POST /recognition/subjects e, DELETE /recognition/subjects, PUT /recognition/subjects/1,
@@ -30,9 +33,11 @@ fn table(text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
         .map(|mut words| (words.next().unwrap(), words.next().unwrap(), words.next().unwrap_or("")))
 }
 
-fn described_routes() -> Vec<String> {
-    let (mut path, mut routes) = ("", Vec::new());
-    for line in engine::http::openapi_yaml().lines().map(|line| line.trim_end_matches(':')) {
+fn described_routes(server: &Server) -> Vec<String> {
+    let description = String::from_utf8(server.call("GET /openapi.yaml", ()).bytes).unwrap();
+    let mut path = "";
+    let mut routes = Vec::new();
+    for line in description.lines().map(|line| line.trim_end_matches(':')) {
         path = line.strip_prefix("  ").filter(|rest| rest.starts_with('/')).unwrap_or(path);
         let method = line.strip_prefix("    ").filter(|word| ["get", "post", "put", "patch", "delete"].contains(word));
         routes.extend(method.map(|method| format!("{} {path}", method.to_uppercase())));
@@ -42,14 +47,15 @@ fn described_routes() -> Vec<String> {
 
 #[test]
 fn every_route_admits_its_roles_and_no_other() {
-    let (mut known, mut described) =
-        (Vec::from_iter(table(ROUTES).map(|(method, path, _)| format!("{method} {path}"))), described_routes());
+    let server = Server::start();
+    let mut known = Vec::from_iter(table(ROUTES).map(|(method, path, _)| format!("{method} {path}")));
+    let mut described = described_routes(&server);
     known.sort();
     described.sort();
     assert_eq!(known, described, "a route is missing from the table of roles");
-    let server = Server::start();
     let token = server.call("POST /v1/tokens", json!({"subject": "ada"})).expect(201)["token"].take();
-    let (enroll, device) = (server.as_role("enroll", json!({})), server.as_role("device", json!({})));
+    let enroll = server.as_role("enroll", json!({}));
+    let device = server.as_role("device", json!({}));
     let callers = [
         ('a', server.clone()),
         ('e', enroll),
@@ -181,9 +187,11 @@ fn a_token_enrolls_its_subject_once_and_is_spent_only_by_success() {
     phone.call("POST /v1/enroll", b"words".to_vec()).refused(400, "not_a_picture");
     assert_eq!(phone.call("POST /v1/enroll", photo(1, 1)).expect(201)["subject"], "ada");
     phone.call("POST /v1/enroll", photo(1, 2)).refused(401, "unauthorized");
-    let (brief, unspent) = (token(1), token(600));
+    let brief = token(1);
+    let unspent = token(600);
     unspent.call("POST /v1/enroll", photo(2, 1)).refused(409, "face_mismatch");
-    until("the token expires", || brief.call("GET /v1/whoami", ()).status == 401);
+    server.pass(Duration::from_secs(2));
+    brief.call("GET /v1/whoami", ()).refused(401, "unauthorized");
     unspent.get("/v1/whoami");
     server.call("DELETE /v1/subjects/ada", ()).expect(204);
     unspent.call("POST /v1/enroll", photo(1, 2)).refused(401, "unauthorized");
@@ -193,7 +201,8 @@ fn a_token_enrolls_its_subject_once_and_is_spent_only_by_success() {
 fn the_first_key_is_made_once_never_printed_and_replaced_on_the_host() {
     let site = Site::new().without("EIGENGATE_ADMIN_KEY");
     let stored = || std::fs::read_to_string(site.path("data/admin.key")).unwrap().trim().to_owned();
-    let (server, first) = (site.serve(), stored());
+    let server = site.serve();
+    let first = stored();
     assert!(server.log().contains("admin.key") && !server.log().contains(&first));
     #[cfg(unix)]
     for (name, mode) in [("data", 0o700), ("data/admin.key", 0o600)] {

@@ -115,7 +115,8 @@ fn rivals_are_refused_until_one_is_pointed_at() {
 
 #[test]
 fn a_poor_picture_is_refused_with_what_to_change() {
-    let (server, face) = (Server::start(), drawn::portrait(1, 1));
+    let server = Server::start();
+    let face = drawn::portrait(1, 1);
     let dimmed = |divisor: u8| Grey::from_fn(320, 320, |x, y| face.row(y)[x] / divisor).to_png();
     assert!(
         server.call("POST /v1/enroll?subject=ada", dimmed(7)).refused(422, "low_quality")["detail"]
@@ -163,17 +164,18 @@ fn compare_gives_the_mse_of_the_projections() {
 #[test]
 fn bad_coefficients_are_refused() {
     let server = Server::start();
+    let dimensions = crate::harness::model().dimensions();
     let with = |field: &str, value: Value| {
         let mut body = vector(1, 1);
         body[field] = value;
         body.to_string()
     };
-    let not_a_number = with("coefficients", json!(vec![0.5; 256])).replacen("0.5", "NaN", 1);
+    let not_a_number = with("coefficients", json!(vec![0.5; dimensions])).replacen("0.5", "NaN", 1);
     let bodies = [
         with("model", json!("another")),
         with("coefficients", json!([1, 2])),
-        with("coefficients", json!(vec![0; 256])),
-        with("coefficients", json!(vec![1e300; 256])),
+        with("coefficients", json!(vec![0; dimensions])),
+        with("coefficients", json!(vec![1e300; dimensions])),
         not_a_number,
     ];
     for body in bodies {

@@ -2,10 +2,13 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use std::time::Duration;
+
 use serde_json::json;
 
 use crate::crashes::{Ledger, check_ledger, churn};
-use crate::harness::{Client, Server, Site, eventually, photo, until, vector};
+use crate::doors::audited_doors;
+use crate::harness::{Client, Server, Site, photo, until, vector};
 
 fn postgres(action: &str) {
     let command = format!("{} {action}", std::env::var("EIGENGATE_TEST_PG_CTL").unwrap());
@@ -36,10 +39,9 @@ fn tokens_lockouts_keys_and_door_events_are_shared() {
     let key = b.call("POST /v1/keys", json!({"name": "door", "role": "device"})).expect(201);
     let devices = [&a, &b].map(|replica| replica.with_key(key["key"].as_str().unwrap()));
     devices.iter().for_each(|device| until("it matches", || device.verify("ada", photo(1, 2)).json["match"] == true));
-    b.get("/v1/audit");
-    assert_eq!(a.get("/v1/audit?action=door")["entries"].as_array().unwrap().len(), 1);
+    until("the door is audited", || !audited_doors(&b).is_empty());
     a.verify("ada", photo(4, 1)).expect(200);
-    std::thread::sleep(std::time::Duration::from_millis(2100));
+    a.pass(Duration::from_secs(4));
     b.verify("ada", photo(4, 1)).expect(200);
     until("both lock", || [&a, &b].iter().all(|replica| replica.identify(photo(1, 2))["reason"] == "locked"));
     a.call(&format!("DELETE /v1/keys/{}", key["id"].as_str().unwrap()), ()).expect(204);
@@ -53,7 +55,9 @@ fn another_replica_takes_over_the_chores_and_all_reload_after_a_restore() {
     first.enroll("ada", vector(1, 0));
     first.site.succeed(&["backup", "b"]);
     let expire = |replica: &Server, name: &str| {
-        replica.call("POST /v1/subjects", json!({"subject": name, "expires": "2001-01-01T00:00:00Z"})).expect(201);
+        let expires = replica.site.now() + Duration::from_secs(20);
+        replica.call("POST /v1/subjects", json!({"subject": name, "expires": expires})).expect(201);
+        replica.pass(Duration::from_secs(21));
         until("it is purged", || replica.names() == ["ada"]);
     };
     expire(&first, "one");
@@ -68,7 +72,9 @@ fn another_replica_takes_over_the_chores_and_all_reload_after_a_restore() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn galleries_end_up_equal_after_a_replica_and_the_database_fail() {
-    let (site, ledger, goes_on) = (Site::new(), Ledger::default(), AtomicBool::new(true));
+    let site = Site::new();
+    let ledger = Ledger::default();
+    let goes_on = AtomicBool::new(true);
     let [a, b, c] = together(&site);
     let grows = || {
         let before = ledger.lock().unwrap().len();
@@ -77,7 +83,8 @@ fn galleries_end_up_equal_after_a_replica_and_the_database_fail() {
     let clients = [&a, &b, &c].map(|replica| Client::clone(replica));
     let c = std::thread::scope(|scope| {
         for (start, client) in (0..).step_by(1_000_000).zip(&clients) {
-            let (ledger, goes_on) = (&ledger, &goes_on);
+            let ledger = &ledger;
+            let goes_on = &goes_on;
             scope.spawn(move || churn(client, start..start + 1_000_000, ledger, || goes_on.load(Ordering::SeqCst)));
         }
         grows();
@@ -91,24 +98,4 @@ fn galleries_end_up_equal_after_a_replica_and_the_database_fail() {
     let state = |replica: &Server| (replica.get("/v1/collections/default"), replica.identify(vector(1, 7)));
     until("they agree", || state(&a) == state(&b) && state(&b) == state(&c));
     [a, b, c].iter().for_each(|replica| check_ledger(replica, &ledger));
-}
-
-#[test]
-#[ignore = "needs PostgreSQL"]
-fn without_its_database_a_replica_serves_for_a_while_then_refuses_then_recovers() {
-    let server = Site::new().with("EIGENGATE_OFFLINE_SECONDS", "8").serve();
-    server.enroll("ada", vector(1, 0));
-    postgres("stop");
-    let (during, write) =
-        (server.call("POST /v1/identify", vector(1, 1)), server.call("POST /v1/enroll?subject=ben", vector(2, 0)));
-    let after =
-        eventually("it gives up", || Some(server.verify("ada", vector(1, 1))).filter(|answer| answer.status != 200));
-    let probes = ["GET /healthz", "GET /readyz"].map(|line| server.call(line, ()).status);
-    postgres("start");
-    assert_eq!((&during.expect(200)["faces"][0]["subject"], probes), (&json!("ada"), [200, 503]));
-    write.refused(503, "database_unavailable");
-    after.refused(503, "database_unavailable");
-    until("it is ready", || server.call("GET /readyz", ()).status == 200);
-    server.enroll("ben", vector(2, 0));
-    assert!(!server.log().contains("a-password"));
 }

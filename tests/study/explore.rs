@@ -7,7 +7,8 @@ use crate::bench::{Bench, assert_close, assert_self_contained, numbers};
 /// A washer under changing light, perhaps with a crack.
 fn part(seed: u64, is_cracked: bool) -> Vec<u8> {
     let mut rng = SmallRng::seed_from_u64(seed);
-    let (metal, belt) = (rng.random_range(160..220), rng.random_range(30..60));
+    let metal = rng.random_range(160..220);
+    let belt = rng.random_range(30..60);
     let level = |x: usize, y: usize| {
         let is_metal =
             (6.0..14.0).contains(&(x as f32 - 16.0).hypot(y as f32 - 16.0)) && !(is_cracked && y == 16 && x < 16);

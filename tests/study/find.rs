@@ -8,7 +8,8 @@ const SITTERS: [(u64, f32, f32, f32); 2] = [(20, 110.0, 130.0, 80.0), (21, 330.0
 
 /// Two faces, then a flat wall with a hard edge.
 fn with_scene() -> Bench {
-    let (bench, scene) = (Bench::new(), drawn::scene(460, 320, &SITTERS, 0));
+    let bench = Bench::new();
+    let scene = drawn::scene(460, 320, &SITTERS, 0);
     let level = |x: usize, y: usize| scene.row(y).get(x).copied().unwrap_or(if x < 600 { 140 } else { 30 });
     bench.write("scene.png", Grey::from_fn(700, 320, level).to_png());
     bench

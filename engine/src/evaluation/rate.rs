@@ -18,7 +18,8 @@ impl Rate {
         if trials == 0 {
             return Self { count, trials, rate: None, low: 0.0, high: 1.0 };
         }
-        let (n, rate) = (trials as f64, count as f64 / trials as f64);
+        let n = trials as f64;
+        let rate = count as f64 / trials as f64;
         let centre = rate + Z * Z / (2.0 * n);
         let half = Z * (rate * (1.0 - rate) / n + Z * Z / (4.0 * n * n)).sqrt();
         let [low, high] = [-half, half].map(|side| ((centre + side) / (1.0 + Z * Z / n)).clamp(0.0, 1.0));

@@ -12,13 +12,13 @@ pub fn portrait(person: u64, shot: u64) -> Grey {
     scene(320, 320, &[(person, 160.0, 165.0, 130.0)], shot)
 }
 
-/// Each sitter is a person, the centre of the face, and its width.
-pub fn scene(width: usize, height: usize, sitters: &[(u64, f32, f32, f32)], shot: u64) -> Grey {
+/// Each of `faces` is a person, the centre of the face, and its width.
+pub fn scene(width: usize, height: usize, faces: &[(u64, f32, f32, f32)], shot: u64) -> Grey {
     let mut rng = SmallRng::seed_from_u64(!shot);
     let wall = rng.random_range(150.0..200.0);
     let mut levels: Vec<f32> =
         (0..width * height).map(|index| wall - 30.0 * (index / width) as f32 / height as f32).collect();
-    for &(person, x, y, size) in sitters {
+    for &(person, x, y, size) in faces {
         let [right, down, roll, growth] = [0.04, 0.03, 0.05, 0.04].map(|deviation| normal(&mut rng, deviation));
         let to_face = (upright(x, y, size) * Similarity::new([right, down].into(), roll, growth.exp())).inverse();
         let shading = Pyramid::new(relief::shading(Vector3::new(normal(&mut rng, 0.1), -0.35, 1.0)));
@@ -79,7 +79,8 @@ impl Person {
             (0.5 + (1.0 - reach) * radii[0].min(radii[1]) / 0.014).clamp(0.0, 1.0)
         };
         let over = |under: f32, level: f32, cover: f32| under + (level - under) * cover;
-        let (skin, hair) = (195.0 + 30.0 * tone, 50.0 + 25.0 * hair);
+        let skin = 195.0 + 30.0 * tone;
+        let hair = 50.0 + 25.0 * hair;
         let mut level = over(behind, 0.55 * skin, oval(at, [0.0, 0.65], [0.31, 0.5]));
         level = over(level, 70.0 + 40.0 * jaw, oval(at, [0.0, 1.5], [1.2, 0.65]));
         level = over(level, hair, oval(at, [0.0, -0.4], [0.57, 0.58]));
@@ -109,7 +110,8 @@ impl Person {
         let nose = 0.09 + 0.02 * nose_length;
         face *= 1.0 - 0.75 * bump(side, [0.065 + 0.012 * nose_width, nose], [0.028, 0.014]);
         face *= 1.0 - 0.35 * bump(side, [0.135 + 0.025 * nose_width, nose - 0.04], [0.014, 0.04]);
-        let (mouth, half) = (0.28 + 0.025 * mouth_drop, 0.18 + 0.03 * mouth_width);
+        let mouth = 0.28 + 0.025 * mouth_drop;
+        let half = 0.18 + 0.03 * mouth_width;
         let curved = Point::new(at.x, at.y + (0.4 + 0.7 * smile) * at.x * at.x);
         face *= 1.0 - 0.25 * oval(curved, [0.0, mouth + 0.005], [half, 0.052 + 0.018 * lips]);
         face *= 1.0 - 0.65 * oval(curved, [0.0, mouth], [half + 0.01, 0.011]);

@@ -118,7 +118,8 @@ impl Ferns {
 }
 
 fn is_near(a: &Similarity, b: &Similarity) -> bool {
-    let (small, large) = (a.scaling().min(b.scaling()), a.scaling().max(b.scaling()));
+    let small = a.scaling().min(b.scaling());
+    let large = a.scaling().max(b.scaling());
     let apart = a.isometry.translation.vector - b.isometry.translation.vector;
     large < 1.4 * small && apart.norm() < 0.25 * small
 }
@@ -133,7 +134,8 @@ pub struct Level {
 
 impl Level {
     pub fn all(picture: &Pyramid, smallest: f32) -> impl Iterator<Item = Self> {
-        let (width, height) = (picture.base().width() as f32, picture.base().height() as f32);
+        let width = picture.base().width() as f32;
+        let height = picture.base().height() as f32;
         // The first level's windows suit faces within half a step either way.
         let first = smallest * SCALE_STEP.sqrt() / UNIT;
         std::iter::successors(Some(first), |step| Some(step * SCALE_STEP))
@@ -173,14 +175,17 @@ impl Level {
 
     #[inline(always)]
     fn offset(&self, feature: usize) -> usize {
-        let (plane, y, x) = (feature / (WINDOW * WINDOW), feature / WINDOW % WINDOW, feature % WINDOW);
+        let plane = feature / (WINDOW * WINDOW);
+        let y = feature / WINDOW % WINDOW;
+        let x = feature % WINDOW;
         (plane * self.height + y) * self.width + x
     }
 }
 
 #[inline(always)]
 fn split_planes(grey: &Grey, cells: &mut [u8]) {
-    let (width, area) = (grey.width() / 2, grey.pixels().len() / 4);
+    let width = grey.width() / 2;
+    let area = grey.pixels().len() / 4;
     let (pixels, derived) = cells.split_at_mut(4 * area);
     for (y, row) in grey.pixels().chunks_exact(2 * width).enumerate() {
         let (even, odd) = pixels[y % 2 * 2 * area + y / 2 * width..].split_at_mut(area);
@@ -191,11 +196,19 @@ fn split_planes(grey: &Grey, cells: &mut [u8]) {
     }
     let count = area - width;
     let plane = |index: usize, shift: usize| &pixels[index * area + shift..][..count];
-    let (a, b, c, d) = (plane(0, 0), plane(1, 0), plane(2, 0), plane(3, 0));
-    let (a_right, c_right, a_below, b_below) = (plane(0, 1), plane(2, 1), plane(0, width), plane(1, width));
+    let a = plane(0, 0);
+    let b = plane(1, 0);
+    let c = plane(2, 0);
+    let d = plane(3, 0);
+    let a_right = plane(0, 1);
+    let c_right = plane(2, 1);
+    let a_below = plane(0, width);
+    let b_below = plane(1, width);
     let (means, edges) = derived.split_at_mut(area);
     let (across, down) = edges.split_at_mut(area);
-    let (means, across, down) = (&mut means[..count], &mut across[..count], &mut down[..count]);
+    let means = &mut means[..count];
+    let across = &mut across[..count];
+    let down = &mut down[..count];
     let mean = |p: u8, q: u8| ((u16::from(p) + u16::from(q) + 1) >> 1) as u8;
     let path = |p: u8, q: u8, r: u8| p.abs_diff(q).saturating_add(q.abs_diff(r));
     for i in 0..count {

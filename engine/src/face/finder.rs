@@ -19,7 +19,7 @@ const CROPPED_ODDS: f32 = 0.0;
 const HOPELESS: f32 = -3.0;
 const SURE: f32 = 6.0;
 /// Log odds beyond which a face counts as masked.
-const MASK_ODDS: f32 = 1.0;
+const MASK_ODDS: f32 = 3.0;
 /// Two finds that share this much of the smaller are one face.
 const SAME_FACE: f32 = 0.5;
 
@@ -108,7 +108,9 @@ impl Finder {
                 let face = self.settle(picture, &pose);
                 let is_new = faces.iter().all(|other| other.bounds().overlap(&face.bounds()) < SAME_FACE);
                 let is_wanted = face.bounds().width >= 0.8 * smallest;
-                faces.extend((face.odds >= FACE_ODDS && is_new && is_wanted).then_some(face));
+                if face.odds >= FACE_ODDS && is_new && is_wanted {
+                    faces.push(face);
+                }
             }
         }
         faces.sort_by(|a, b| b.bounds().width.total_cmp(&a.bounds().width));
@@ -121,7 +123,8 @@ impl Finder {
         if side < LEAST_FACE * 0.8 {
             return None;
         }
-        let (x, y) = (picture.base().width() as f32 / 2.0, picture.base().height() as f32 / 2.0);
+        let x = picture.base().width() as f32 / 2.0;
+        let y = picture.base().height() as f32 / 2.0;
         let mut proposals = self.ferns.propose(picture, (side / 4.0).max(LEAST_FACE));
         proposals.extend([0.6, 0.8, 1.0, 1.25].map(|width| upright(x, y, width * side)));
         let poses = refined(&self.refiner, picture, &proposals, [f32::MIN; 2]);

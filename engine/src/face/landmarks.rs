@@ -38,7 +38,8 @@ impl Landmarker {
     pub fn fit(&self, picture: &Pyramid, start: &Similarity) -> Fit {
         let mut fit = Fit { shape: Shape::mean().mapped(start), features: Vec::new(), last_move: 0.0 };
         for (step, view) in self.steps.iter().zip(&VIEWS) {
-            let (features, pose) = (features(picture, &fit.shape, view), fit.shape.pose());
+            let features = features(picture, &fit.shape, view);
+            let pose = fit.shape.pose();
             let mut shape = fit.shape.clone();
             for (point, &[x, y]) in shape.0.iter_mut().zip(step.apply(&features).as_chunks().0) {
                 *point += pose * nalgebra::Vector2::new(x.clamp(-0.5, 0.5), y.clamp(-0.5, 0.5));

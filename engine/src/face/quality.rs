@@ -83,7 +83,9 @@ impl Quality {
         let pose = face.shape.pose();
         let patch = VIEW.cut(picture, &pose);
         let [yaw, pitch] = face.shape.turn();
-        let (size, sharpness, exposure) = (pose.scaling() * shrink, sharpness(&patch), patch.mean() / 255.0);
+        let size = pose.scaling() * shrink;
+        let sharpness = sharpness(&patch);
+        let exposure = patch.mean() / 255.0;
         let rising = |value: f32, half: f32| 1.0 / (1.0 + (half / value.max(1e-6)).powi(2));
         let frontal = (-(yaw / 55.0).powi(2) - (pitch / 45.0).powi(2)).exp();
         let lit = rising(exposure, 0.08) * rising(1.0 - exposure, 0.06);

@@ -29,7 +29,8 @@ pub fn height(at: Point) -> f32 {
 /// The light that a matte head gets from one direction, cast shadows included. `toward` has x to
 /// the right, y down and z toward the camera.
 pub fn shading(toward: Vector3<f32>) -> Grey {
-    let (light, to_face) = (toward.normalize(), shading_to_face());
+    let light = toward.normalize();
+    let to_face = shading_to_face();
     let map = Grey::from_fn(SIDE, SIDE, |x, y| {
         let at = to_face * Point::new(x as f32 + 0.5, y as f32 + 0.5);
         let slope = |x: f32, y: f32| (height(at + nalgebra::Vector2::new(x, y)) - height(at)) / (x + y);

@@ -165,7 +165,8 @@ pub struct Bounds {
 impl Bounds {
     /// Forehead to chin, and temple to temple.
     pub fn of(pose: &Similarity) -> Self {
-        let (centre, width) = (pose * Point::new(0.0, 0.03), pose.scaling());
+        let centre = pose * Point::new(0.0, 0.03);
+        let width = pose.scaling();
         Self { x: centre.x - 0.5 * width, y: centre.y - 0.6 * width, width, height: 1.2 * width }
     }
 
@@ -178,7 +179,8 @@ impl Bounds {
     }
 
     pub fn grown(&self, margin: f32) -> Self {
-        let (width, height) = (self.width + 2.0 * margin, self.height + 2.0 * margin);
+        let width = self.width + 2.0 * margin;
+        let height = self.height + 2.0 * margin;
         Self { x: self.x - margin, y: self.y - margin, width, height }
     }
 
@@ -192,7 +194,8 @@ impl Bounds {
             let first = start.round().clamp(0.0, limit as f32 - 1.0);
             (first, (start + len).round().clamp(first + 1.0, limit as f32) - first)
         };
-        let ((x, width), (y, height)) = (clip(self.x, self.width, width), clip(self.y, self.height, height));
+        let (x, width) = clip(self.x, self.width, width);
+        let (y, height) = clip(self.y, self.height, height);
         Self { x, y, width, height }
     }
 

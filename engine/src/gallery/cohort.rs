@@ -75,7 +75,8 @@ impl<K: Ord> Cohort<K> {
         probe: &[f32],
         calibration: &Calibration,
     ) -> Option<Neighbours> {
-        let (to_sample, to_probe) = (self.likenesses(sample), self.likenesses(probe));
+        let to_sample = self.likenesses(sample);
+        let to_probe = self.likenesses(probe);
         let mut others: Vec<_> = self
             .others(left_out)
             .filter(|&n| to_sample[n] < calibration.double_similarity * self.squares[n].sqrt())
@@ -141,7 +142,8 @@ impl<K: Ord> Cohort<K> {
     /// As `gather`, from the sum that is already known. `members` must be sorted.
     fn all_but_few(&self, members: Vec<usize>) -> Group {
         let absent = (0..self.means.len()).filter(|place| members.binary_search(place).is_err());
-        let (absent, mut with_sum) = (total(absent.map(|place| &self.means[place])), self.with_sum.clone());
+        let absent = total(absent.map(|place| &self.means[place]));
+        let mut with_sum = self.with_sum.clone();
         if !absent.is_empty() {
             with_sum.iter_mut().zip(self.likenesses(&absent)).for_each(|(sum, part)| *sum -= part);
         }

@@ -87,8 +87,10 @@ impl Index {
     }
 
     pub fn vector(&self, row: usize) -> Vec<f32> {
-        let (block, place) = (&self.blocks[row / BLOCK_ROWS], row % BLOCK_ROWS);
-        let (start, step) = (place * self.stride(), block.measures[place].step);
+        let block = &self.blocks[row / BLOCK_ROWS];
+        let place = row % BLOCK_ROWS;
+        let start = place * self.stride();
+        let step = block.measures[place].step;
         let bytes = block.high[start..][..self.dimensions].iter().zip(&block.low[start..][..self.dimensions]);
         let level = |high: i8, low: u8| 256 * i32::from(high) + i32::from(low as i8);
         vectorised!(_ => bytes.map(|(&high, &low)| level(high, low) as f32 * step).collect())
@@ -103,9 +105,11 @@ impl Index {
         // Sixteen 32-bit sums share the products, and none may overflow.
         let (mut coarse, step) = levels(probe, (2.6e8 / self.stride() as f32).min(32767.0));
         coarse.resize(self.stride(), 0);
-        let (length, count) = (dot(probe, probe).sqrt(), self.dimensions as f32);
+        let length = dot(probe, probe).sqrt();
+        let count = self.dimensions as f32;
         let slack = step * count.sqrt() / 2.0;
-        let (mut cutoff, mut floors) = (f32::INFINITY, Vec::with_capacity(BLOCK_ROWS));
+        let mut cutoff = f32::INFINITY;
+        let mut floors = Vec::with_capacity(BLOCK_ROWS);
         for (number, block) in self.blocks.iter().enumerate() {
             floors.clear();
             vectorised!(simd => {

@@ -79,8 +79,10 @@ impl Rule {
 
     pub fn needed_cosine(&self, evidence: &Evidence) -> f32 {
         let calibration = &self.calibration;
-        let relief = relief(calibration.turn_relief, evidence.turn_difference / calibration.turn_degrees)
-            * relief(calibration.light_relief, evidence.light_difference / calibration.light_scale);
+        let turn = (evidence.turn_difference / calibration.turn_degrees).powi(2);
+        let light = (evidence.light_difference / calibration.light_scale).powi(4);
+        // They do not add up: what is left of two strangers' likeness is in their faces.
+        let relief = relief(calibration.turn_relief, turn).min(relief(calibration.light_relief, light));
         let doubt = (evidence.doubt - calibration.ordinary_doubt).max(0.0);
         let deviations = relief * evidence.deviations;
         let shift = relief * calibration.site_shift + calibration.doubt_shift * doubt - self.strangers.mean;
@@ -148,7 +150,7 @@ fn deviations(risk: f64) -> f32 {
 
 /// 1 for no difference, and `most` less for a difference well above 1.
 fn relief(most: f32, difference: f32) -> f32 {
-    1.0 - most * (1.0 - (-difference.powi(2)).exp())
+    1.0 - most * (1.0 - (-difference).exp())
 }
 
 /// 0 up to zero, and 1 from `length` on.

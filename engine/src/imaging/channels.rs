@@ -27,7 +27,8 @@ impl Channels {
     /// Gradients are taken relative to the local brightness, so that shade matters little. Those
     /// from outside the picture are zero. The patch needs even sides of 4 or more.
     pub fn new(patch: &Patch) -> Self {
-        let (width, height) = (patch.width / 2 - 1, patch.height / 2 - 1);
+        let width = patch.width / 2 - 1;
+        let height = patch.height / 2 - 1;
         let mut cells = vec![[0.0; 8]; width * height];
         let dark = 0.1 * patch.mean() + 2.0;
         vectorised!(simd => bin_gradients(simd, patch, dark, &mut cells));
@@ -41,7 +42,8 @@ impl Channels {
         let bell = |tap: usize| (-0.5 * ((tap as f32 - radius as f32) / sigma).powi(2)).exp();
         let total: f32 = (0..=2 * radius).map(bell).sum();
         let taps: Vec<f32> = (0..=2 * radius).map(|tap| bell(tap) / total).collect();
-        let (width, height) = (self.width.div_ceil(stride), self.height.div_ceil(stride));
+        let width = self.width.div_ceil(stride);
+        let height = self.height.div_ceil(stride);
         let mut cells = vec![[0.0; 8]; width * height];
         vectorised!(simd => self.blur(simd, &taps, stride, &mut cells));
         Self { width, height, cells, step: self.step * stride as f32, origin: self.origin }
@@ -57,18 +59,23 @@ impl Channels {
                 (at as usize, (at as usize + 1).min(len - 1), at - (at as usize) as f32)
             })
         };
-        let (columns, rows) = (axis(centre.x, self.width), axis(centre.y, self.height));
+        let columns = axis(centre.x, self.width);
+        let rows = axis(centre.y, self.height);
         vectorised!(simd => {
-            for (out, (top, bottom, down)) in out.chunks_exact_mut(4).zip(rows) {
-                let (top, bottom) = (self.row(top), self.row(bottom));
-                for (out, (left, right, across)) in out.iter_mut().zip(columns) {
-                    let (a, b) = (load(simd, &top[left]), load(simd, &top[right]));
-                    let (c, d) = (load(simd, &bottom[left]), load(simd, &bottom[right]));
-                    let (upper, lower) = ((b - a).mul_add(across, a), (d - c).mul_add(across, c));
-                    (lower - upper).mul_add(down, upper).store_array(out);
-                }
-            }
-        });
+                    for (out, (top, bottom, down)) in out.chunks_exact_mut(4).zip(rows) {
+                        let top = self.row(top);
+        let bottom = self.row(bottom);
+                        for (out, (left, right, across)) in out.iter_mut().zip(columns) {
+                            let a = load(simd, &top[left]);
+        let b = load(simd, &top[right]);
+                            let c = load(simd, &bottom[left]);
+        let d = load(simd, &bottom[right]);
+                            let upper = (b - a).mul_add(across, a);
+        let lower = (d - c).mul_add(across, c);
+                            (lower - upper).mul_add(down, upper).store_array(out);
+                        }
+                    }
+                });
         out
     }
 
@@ -134,11 +141,15 @@ const FORMS: [[f32; 8]; 4] = [
 
 #[inline(always)]
 fn bin_gradients<S: Simd>(simd: S, patch: &Patch, dark: f32, cells: &mut [[f32; 8]]) {
-    let (width, count) = (patch.width, patch.levels.len() - 2 * patch.width - 2);
-    let (mut xs, mut ys) = (vec![0.0; count + 2], vec![0.0; count + 2]);
+    let width = patch.width;
+    let count = patch.levels.len() - 2 * patch.width - 2;
+    let mut xs = vec![0.0; count + 2];
+    let mut ys = vec![0.0; count + 2];
     sobel(&patch.levels, width, dark, &mut xs[..count], &mut ys[..count]);
-    let (ax, ay) = (load(simd, &FORMS[0]), load(simd, &FORMS[1]));
-    let (bx, by) = (load(simd, &FORMS[2]), load(simd, &FORMS[3]));
+    let ax = load(simd, &FORMS[0]);
+    let ay = load(simd, &FORMS[1]);
+    let bx = load(simd, &FORMS[2]);
+    let by = load(simd, &FORMS[3]);
     let rows = xs.chunks_exact_mut(width).zip(ys.chunks_exact_mut(width));
     for (y, (xs, ys)) in rows.enumerate() {
         let inside = &patch.inside[y + 1];
@@ -170,9 +181,12 @@ fn sobel(levels: &[f32], width: usize, dark: f32, xs: &mut [f32], ys: &mut [f32]
     let [sw, s, se] = [at(0, 2), at(1, 2), at(2, 2)];
     let ys = &mut ys[..count];
     for i in 0..count {
-        let (left, right) = (nw[i] + 2.0 * w[i] + sw[i], ne[i] + 2.0 * e[i] + se[i]);
-        let (above, below) = (nw[i] + 2.0 * n[i] + ne[i], sw[i] + 2.0 * s[i] + se[i]);
-        let (x, y) = (right - left, below - above);
+        let left = nw[i] + 2.0 * w[i] + sw[i];
+        let right = ne[i] + 2.0 * e[i] + se[i];
+        let above = nw[i] + 2.0 * n[i] + ne[i];
+        let below = sw[i] + 2.0 * s[i] + se[i];
+        let x = right - left;
+        let y = below - above;
         let brightness = (left + right + 4.0 * c[i] + 2.0 * (n[i] + s[i])) / 16.0 + dark;
         let gain = 1.0 / (((x * x + y * y).sqrt() + 1.5) * brightness).sqrt();
         xs[i] = x * gain;

@@ -35,7 +35,8 @@ impl Grey {
     /// Weights colours by Rec. 601, as JPEG does, so that a photo is the same in every format.
     /// Transparent parts show white.
     pub fn from_colour(image: DynamicImage) -> Self {
-        let (width, height) = (image.width() as usize, image.height() as usize);
+        let width = image.width() as usize;
+        let height = image.height() as usize;
         let luma =
             |[r, g, b]: [u8; 3]| (19595 * u32::from(r) + 38470 * u32::from(g) + 7471 * u32::from(b) + 32768) >> 16;
         let over_white =
@@ -82,7 +83,8 @@ impl Grey {
         if (width, height) == (self.width, self.height) {
             return self.clone();
         }
-        let (image, filter) = (self.clone().into_image(), imageops::FilterType::Triangle);
+        let image = self.clone().into_image();
+        let filter = imageops::FilterType::Triangle;
         imageops::resize(&image, width as u32, height as u32, filter).into()
     }
 
@@ -114,19 +116,22 @@ impl Grey {
 
     /// Averages 2×2 blocks. Needs two pixels each way.
     pub fn halved(&self) -> Self {
-        let (width, height) = (self.width / 2, self.height / 2);
+        let width = self.width / 2;
+        let height = self.height / 2;
         let mut pixels = vec![0; width * height];
         vectorised!(_ => {
-            for (y, out) in pixels.chunks_exact_mut(width).enumerate() {
-                let (upper, lower) = (self.row(2 * y), self.row(2 * y + 1));
-                let blocks = upper.as_chunks::<2>().0.iter().zip(lower.as_chunks::<2>().0);
-                for (out, (&upper, &lower)) in out.iter_mut().zip(blocks) {
-                    let (upper, lower) = (u16::from_le_bytes(upper), u16::from_le_bytes(lower));
-                    let sum = (upper & 255) + (upper >> 8) + (lower & 255) + (lower >> 8);
-                    *out = ((sum + 2) >> 2) as u8;
-                }
-            }
-        });
+                    for (y, out) in pixels.chunks_exact_mut(width).enumerate() {
+                        let upper = self.row(2 * y);
+        let lower = self.row(2 * y + 1);
+                        let blocks = upper.as_chunks::<2>().0.iter().zip(lower.as_chunks::<2>().0);
+                        for (out, (&upper, &lower)) in out.iter_mut().zip(blocks) {
+                            let upper = u16::from_le_bytes(upper);
+        let lower = u16::from_le_bytes(lower);
+                            let sum = (upper & 255) + (upper >> 8) + (lower & 255) + (lower >> 8);
+                            *out = ((sum + 2) >> 2) as u8;
+                        }
+                    }
+                });
         Self::new(width, height, pixels)
     }
 }

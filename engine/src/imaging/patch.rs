@@ -46,7 +46,8 @@ impl Patch {
             let at = (at - 0.5).clamp(0.0, (len - 1) as f32);
             (at as usize, (at as usize + 1).min(len - 1), at.fract())
         };
-        let ((left, right, across), (top, bottom, down)) = (axis(point.x, self.width), axis(point.y, self.height));
+        let (left, right, across) = axis(point.x, self.width);
+        let (top, bottom, down) = axis(point.y, self.height);
         let along = |y: usize| {
             self.levels[y * self.width + left] * (1.0 - across) + self.levels[y * self.width + right] * across
         };
@@ -73,18 +74,22 @@ impl Patch {
 /// The values of `n` for which `start + n * step` lies between 0 and `limit`; the end is exclusive.
 fn span(start: f32, step: f32, limit: f32) -> Range<f32> {
     let step = if step.abs() < 1e-9 { 1e-9 } else { step };
-    let (enters, leaves) = (-start / step, (limit - start) / step);
+    let enters = -start / step;
+    let leaves = (limit - start) / step;
     enters.min(leaves)..enters.max(leaves) + 1.0
 }
 
 /// Works a row at a time in three passes, since the middle one is scalar.
 #[inline(always)]
 fn sample<S: Simd>(simd: S, source: &Grey, lines: &[Point], step: [f32; 2], out: &mut [f32]) {
-    let (pixels, stride) = (source.pixels(), source.width());
+    let pixels = source.pixels();
+    let stride = source.width();
     let width = out.len() / lines.len().max(1);
     let blocks = width.div_ceil(16);
-    let (mut offsets, mut corners) = (vec![[0i32; 16]; blocks], vec![[0u32; 16]; blocks]);
-    let (mut fractions, mut row) = (vec![[[0f32; 16]; 2]; blocks], vec![[0f32; 16]; blocks]);
+    let mut offsets = vec![[0i32; 16]; blocks];
+    let mut corners = vec![[0u32; 16]; blocks];
+    let mut fractions = vec![[[0f32; 16]; 2]; blocks];
+    let mut row = vec![[0f32; 16]; blocks];
     let lanes = f32x16::from_fn(simd, |lane| lane as f32);
     let last = [stride as f32 - 1.0, source.height() as f32 - 1.0];
     for (line, out) in lines.iter().zip(out.chunks_exact_mut(width.max(1))) {
@@ -113,8 +118,10 @@ fn sample<S: Simd>(simd: S, source: &Grey, lines: &[Point], step: [f32; 2], out:
             let b: f32x16<S> = (b & 255).cast_signed().to_float();
             let c: f32x16<S> = (c & 255).cast_signed().to_float();
             let d: f32x16<S> = d.cast_signed().to_float();
-            let (x, y) = (f32x16::load_array_ref(simd, x), f32x16::load_array_ref(simd, y));
-            let (upper, lower) = ((b - a).mul_add(x, a), (d - c).mul_add(x, c));
+            let x = f32x16::load_array_ref(simd, x);
+            let y = f32x16::load_array_ref(simd, y);
+            let upper = (b - a).mul_add(x, a);
+            let lower = (d - c).mul_add(x, c);
             (lower - upper).mul_add(y, upper).store_array(out);
         }
         out.copy_from_slice(&row.as_flattened()[..width]);

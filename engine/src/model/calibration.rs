@@ -56,14 +56,14 @@ parameters! {
     /// The same for faces that are lit differently: the share,
     light_relief = 0.0 in 0.0..=0.6;
     /// and the difference in light that it takes.
-    light_scale = 0.2 in 0.02..=1.0;
+    light_scale = 0.2 in 0.1..=1.0;
 
     /// The site's extra spread, once the neighbours have shown its shift.
     local_spread = 0.08 in 0.0..=0.2;
     /// What shared doubt adds to that.
     doubt_spread = 0.02 in 0.0..=0.2;
     /// The expected spread counts for this many measured residuals.
-    prior_weight = 18.0 in 2.0..=200.0;
+    prior_weight = 18.0 in 2.0..=100.0;
     /// The most that neighbours can lower the cosine that a match needs,
     most_easing = 0.12 in 0.0..=0.3;
     /// and the same as a multiple of their mean similarity.
@@ -114,23 +114,8 @@ parameters! {
 }
 
 impl Calibration {
-    /// What a newly trained model starts with.
-    pub const UNFITTED: Self = Self::FORMAT_1;
     /// What `eigengate calibrate` fits unless it is told otherwise. The rest say how the rule is built.
-    pub const FITTED: [&str; 12] = [
-        "site_shift",
-        "site_spread",
-        "ordinary_doubt",
-        "doubt_shift",
-        "turn_relief",
-        "turn_degrees",
-        "light_relief",
-        "light_scale",
-        "local_spread",
-        "prior_weight",
-        "most_easing",
-        "lead",
-    ];
+    pub const FITTED: [&str; 4] = ["site_shift", "doubt_shift", "turn_relief", "light_relief"];
 }
 
 impl From<Calibration> for BTreeMap<String, f32> {

@@ -119,14 +119,18 @@ impl FaceSpace {
 
     /// The places that beat their neighbours in the row.
     fn scan(&self, picture: &Pyramid, scale: f32) -> Vec<Find> {
-        let (step, (width, height)) = (self.step(scale), self.level(picture.base(), scale));
+        let step = self.step(scale);
+        let (width, height) = self.level(picture.base(), scale);
         let level = Patch::warp(picture, &upright(0.0, 0.0, step), width, height);
         let row = |top: usize| {
             let scored = self.score_row(&level, top);
             let is_least =
                 |&n: &usize| scored[n.saturating_sub(1)..].iter().take(3).all(|other| other.1 >= scored[n].1);
             let find = |n: usize| {
-                let (x, y, width, height) = (scored[n].0 as f32, top as f32, self.size.0 as f32, self.size.1 as f32);
+                let x = scored[n].0 as f32;
+                let y = top as f32;
+                let width = self.size.0 as f32;
+                let height = self.size.1 as f32;
                 Find { bounds: Bounds { x, y, width, height }.scaled(step), distance: scored[n].1 }
             };
             Vec::from_iter((0..scored.len()).filter(is_least).map(find))
@@ -136,7 +140,8 @@ impl FaceSpace {
 
     /// The left edge and the distance of each window that is worth scoring.
     fn score_row(&self, level: &Patch, top: usize) -> Vec<(usize, f32)> {
-        let (count, len) = (level.width - self.size.0 + 1, self.patterns.nrows());
+        let count = level.width - self.size.0 + 1;
+        let len = self.patterns.nrows();
         let mut windows = Vec::with_capacity(count * len);
         for left in 0..count {
             (top..top + self.size.1)
@@ -151,7 +156,8 @@ impl FaceSpace {
 
     /// From a window's products with the patterns. `None` if it is flat, or nothing like a face.
     fn distance(&self, window: &[f32], products: &[f32]) -> Option<f32> {
-        let ((face, lighting), len) = (products.split_at(self.centre.len()), window.len() as f32);
+        let (face, lighting) = products.split_at(self.centre.len());
+        let len = window.len() as f32;
         let squares = dot(window, window) - dot(lighting, lighting);
         let gain = if self.is_plain { 1.0 } else { squares.sqrt().recip() };
         let is_worthy =

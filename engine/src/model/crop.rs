@@ -44,13 +44,17 @@ pub struct ScanCrop {
 impl Crop {
     /// The face's box, with half its width around it.
     pub(super) fn cut(picture: &Pyramid, face: &Face, is_whole: bool) -> Self {
-        let (base, pose) = (picture.base(), face.shape.pose());
-        let (width, height) = (base.width() as f32, base.height() as f32);
-        let (region, step) = match is_whole {
-            true => (Bounds { x: 0.0, y: 0.0, width, height }, width.max(height) / WHOLE_SIDE),
-            false => (face.bounds().grown(pose.scaling() / 2.0), pose.scaling() / FACE_WIDTH),
+        let base = picture.base();
+        let pose = face.shape.pose();
+        let width = base.width() as f32;
+        let height = base.height() as f32;
+        let (region, step) = if is_whole {
+            (Bounds { x: 0.0, y: 0.0, width, height }, width.max(height) / WHOLE_SIDE)
+        } else {
+            (face.bounds().grown(pose.scaling() / 2.0), pose.scaling() / FACE_WIDTH)
         };
-        let (region, step) = (region.clipped((base.width(), base.height())), step.max(1.0));
+        let region = region.clipped((base.width(), base.height()));
+        let step = step.max(1.0);
         let to_picture = upright(region.x, region.y, step);
         let [width, height] = [region.width, region.height].map(|len| ((len / step) as usize).max(1));
         let pose = to_picture.inverse() * pose;

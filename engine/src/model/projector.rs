@@ -69,7 +69,8 @@ impl Projector {
             .iter()
             .map(|block| layout(block.feature, recipe))
             .flat_map(|(parts, len)| std::iter::repeat_n(len, parts));
-        let (Joiner { mean, parts }, dimensions) = (&self.joiner, self.dimensions());
+        let Joiner { mean, parts } = &self.joiner;
+        let dimensions = self.dimensions();
         lengths.eq(parts.iter().map(|part| part.len))
             && mean.len() == parts.iter().map(|part| part.len).sum::<usize>()
             && mean.iter().chain(parts.iter().map(|part| &part.gain)).all(|value| value.abs() < 1e12)

@@ -25,11 +25,12 @@ pub const SHA256: &str = "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204
 const PRIOR: Prior = Prior { spread: Spread { mean: -0.1, deviation: 0.09 }, unseen_people: 577 };
 
 /// Strangers are about as alike to it in any pose and light, so nothing eases its thresholds.
+/// `eigengate calibrate` fitted the two shifts: see `docs/calibration.md`.
 const CALIBRATION: Calibration = Calibration {
-    site_shift: 0.1,
+    site_shift: 0.154,
     site_spread: 0.05,
-    ordinary_doubt: 0.25,
-    doubt_shift: 1.6,
+    ordinary_doubt: 0.35,
+    doubt_shift: 1.768,
     local_spread: 0.05,
     turn_relief: 0.0,
     light_relief: 0.0,

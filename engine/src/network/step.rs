@@ -80,9 +80,22 @@ impl Finish {
 
     #[inline(always)]
     pub fn of_channel(&self, channel: usize, value: f32) -> f32 {
-        let scaled = value * self.gains[channel] + self.biases[channel];
-        if scaled < 0.0 { scaled * self.slopes[channel] } else { scaled }
+        finished(value, self.gains[channel], self.biases[channel], self.slopes[channel])
     }
+
+    /// With no index to check, so that it is vectorised.
+    #[inline(always)]
+    fn apply_to_pixel(&self, pixel: &mut [f32]) {
+        for (((value, gain), bias), slope) in pixel.iter_mut().zip(&self.gains).zip(&self.biases).zip(&self.slopes) {
+            *value = finished(*value, *gain, *bias, *slope);
+        }
+    }
+}
+
+#[inline(always)]
+fn finished(value: f32, gain: f32, bias: f32, slope: f32) -> f32 {
+    let scaled = value * gain + bias;
+    if scaled < 0.0 { scaled * slope } else { scaled }
 }
 
 pub struct Step {
@@ -127,9 +140,7 @@ impl Step {
         }
         vectorised!(_ => {
             for pixel in output.chunks_exact_mut(self.output.channels) {
-                for (channel, value) in pixel.iter_mut().enumerate() {
-                    *value = self.finish.of_channel(channel, *value);
-                }
+                self.finish.apply_to_pixel(pixel);
             }
         });
     }

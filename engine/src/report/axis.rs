@@ -71,7 +71,8 @@ impl Ranged for Span {
     }
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        let (Range { start, end }, most) = (self.range(), hint.max_num_points());
+        let Range { start, end } = self.range();
+        let most = hint.max_num_points();
         let even = |range: Range<f64>| RangedCoordf64::from(range).key_points(most);
         let is_whole = |value: f64| (value - value.round()).abs() < 1e-6;
         let mut ticks: Vec<_> = match end - start {

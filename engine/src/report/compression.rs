@@ -26,7 +26,9 @@ pub struct Compression {
 impl Compression {
     /// Grey has one channel, and colour three. Transparency is kept as it is.
     pub fn new(image: DynamicImage) -> Result<Self, FitError> {
-        let (colour, width, height) = (image.color(), image.width() as usize, image.height() as usize);
+        let colour = image.color();
+        let width = image.width() as usize;
+        let height = image.height() as usize;
         let original: DynamicImage = match (colour.has_color(), colour.has_alpha()) {
             (false, false) => image.into_luma8().into(),
             (false, true) => image.into_luma_alpha8().into(),
@@ -49,14 +51,16 @@ impl Compression {
 
     /// The picture's count of numbers over the count stored: two vectors and a value for each rank.
     pub fn ratio(&self, ranks: &[usize]) -> f64 {
-        let (width, height) = (f64::from(self.original.width()), f64::from(self.original.height()));
+        let width = f64::from(self.original.width());
+        let height = f64::from(self.original.height());
         width * height * ranks.len() as f64 / ((width + height + 1.0) * ranks.iter().sum::<usize>() as f64)
     }
 
     /// Rounded and clipped. There is one rank for each channel.
     pub fn picture(&self, ranks: &[usize]) -> DynamicImage {
-        let (width, height, stride) =
-            (self.original.width(), self.original.height(), self.original.color().channel_count());
+        let width = self.original.width();
+        let height = self.original.height();
+        let stride = self.original.color().channel_count();
         let mut bytes = self.original.as_bytes().to_vec();
         for (index, (channel, &rank)) in self.channels.iter().zip(ranks).enumerate() {
             let plane = Grey::from_levels(width as usize, height as usize, channel.approximation(rank).as_slice());
@@ -72,7 +76,8 @@ impl Compression {
     }
 
     pub fn page(&self, name: &str, ranks: &[usize]) -> Page {
-        let (width, height) = (self.original.width(), self.original.height());
+        let width = self.original.width();
+        let height = self.original.height();
         let mut page = Page::new(format!("Compression of {name}"), format!("{width}×{height} pixels."));
         let names: &[&str] = if ranks.len() == 1 { &["Grey"] } else { &["Red", "Green", "Blue"] };
         let mut table = Table::new(["Channel", "Rank", "Quality"]);
@@ -106,8 +111,9 @@ impl Compression {
 }
 
 fn shown(image: &DynamicImage) -> DynamicImage {
-    match image.width().max(image.height()) > SHOWN {
-        true => image.thumbnail(SHOWN, SHOWN),
-        false => image.resize(SHOWN, SHOWN, FilterType::Nearest),
+    if image.width().max(image.height()) > SHOWN {
+        image.thumbnail(SHOWN, SHOWN)
+    } else {
+        image.resize(SHOWN, SHOWN, FilterType::Nearest)
     }
 }

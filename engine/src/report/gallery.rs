@@ -11,7 +11,8 @@ pub fn distances(histogram: &Histogram, threshold: Option<f32>) -> String {
 
 pub(super) fn plot(histogram: &Histogram, threshold: Option<f32>) -> Plot {
     let steps = |counts: &[usize]| {
-        let (total, width) = (counts.iter().sum::<usize>() as f64, f64::from(histogram.bin_width));
+        let total = counts.iter().sum::<usize>() as f64;
+        let width = f64::from(histogram.bin_width);
         let top =
             |(bin, &count): (usize, &usize)| [bin, bin + 1].map(|edge| (edge as f64 * width, count as f64 / total));
         Vec::from_iter(counts.iter().enumerate().flat_map(top))

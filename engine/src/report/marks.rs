@@ -8,10 +8,15 @@ use crate::face::Bounds;
 pub fn mark(picture: &mut RgbImage, boxes: impl IntoIterator<Item = Bounds>) {
     let thickness = (picture.width().max(picture.height()) / 400).max(2);
     for Bounds { x, y, width, height } in boxes {
-        let (left, top, right, bottom) = (x as i64, y as i64, (x + width) as i64, (y + height) as i64);
+        let left = x as i64;
+        let top = y as i64;
+        let right = (x + width) as i64;
+        let bottom = (y + height) as i64;
         for (pen, colour) in [(thickness + 2, [0, 40, 10]), (thickness, [40, 230, 100])] {
             let line = |width: u32, height: u32| RgbImage::from_pixel(width + pen, height + pen, colour.into());
-            let (across, down, half) = (line(width as u32, 0), line(0, height as u32), i64::from(pen / 2));
+            let across = line(width as u32, 0);
+            let down = line(0, height as u32);
+            let half = i64::from(pen / 2);
             for (line, x, y) in [(&across, left, top), (&across, left, bottom), (&down, left, top), (&down, right, top)]
             {
                 imageops::replace(picture, line, x - half, y - half);

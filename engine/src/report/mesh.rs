@@ -16,7 +16,8 @@ const VIEWS: [(&str, [usize; 3]); 3] = [("Widest view", [0, 1, 2]), ("From above
 
 impl Page {
     pub fn canonical_form(&mut self, form: &CanonicalForm) -> &mut Self {
-        let (before, after) = (on_axes(&form.before), on_axes(&form.after));
+        let before = on_axes(&form.before);
+        let after = on_axes(&form.after);
         let colour = |at: &Vector3<f32>| [at.x, at.y, -at.x].map(|place| (140.0 + 120.0 * place) as u8);
         let colours: Vec<_> = after.iter().map(colour).collect();
         let strips = [("Before", &before), ("After", &after)].map(|(label, points)| {

@@ -68,7 +68,8 @@ impl Plot {
     }
 
     pub fn to_svg(&self) -> String {
-        let (legend, mut svg) = (self.legend(), String::new());
+        let legend = self.legend();
+        let mut svg = String::new();
         let top = legend.last().map_or(30, |&((_, y), ..)| y as u32 + 14);
         let root = SVGBackend::with_string(&mut svg, (WIDTH, HEIGHT + top - 30)).into_drawing_area();
         let draw = || -> Drawn {
@@ -88,7 +89,8 @@ impl Plot {
     /// Names in rows under the title, where they hide no data.
     fn legend(&self) -> Vec<((i32, i32), &str, ShapeStyle)> {
         let named: Vec<_> = self.series.iter().enumerate().filter(|(_, series)| !series.name.is_empty()).collect();
-        let (mut x, mut y) = (8, 32);
+        let mut x = 8;
+        let mut y = 32;
         let mut entries = Vec::new();
         for &(index, series) in named.iter().filter(|_| named.len() <= LEGEND_NAMES) {
             let width = 32 + series.name.chars().map(|c| if c < '\u{1100}' { 7 } else { 14 }).sum::<i32>();
@@ -121,7 +123,8 @@ impl Plot {
         for (index, Series { mark, places, .. }) in self.series.iter().enumerate() {
             let colour = COLOURS[index % COLOURS.len()];
             // One mark for each cell of a fine grid keeps the file small, however many points there are.
-            let (mut taken, cell) = (HashSet::new(), if places.len() > 200 { 2 } else { 1 });
+            let mut taken = HashSet::new();
+            let cell = if places.len() > 200 { 2 } else { 1 };
             let mut is_new = |(x, y): (i32, i32)| taken.insert((x / cell, y / cell));
             let distinct: Vec<_> = places.iter().copied().filter(|at| is_new(chart.backend_coord(at))).collect();
             match mark {

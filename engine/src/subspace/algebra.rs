@@ -32,7 +32,8 @@ pub fn product<T: Scalar + RealField>(left: MatRef<'_, T>, right: MatRef<'_, T>)
 pub fn add_gram<T: Scalar + RealField>(sum: &mut DMatrix<T>, rows: MatRef<'_, T>) {
     use triangular::BlockStructure::{Rectangular, TriangularLower};
     let threads = threads_for(rows.nrows() * rows.nrows() * rows.ncols());
-    let (sum, one) = (view_mut(sum), T::one_impl());
+    let sum = view_mut(sum);
+    let one = T::one_impl();
     let columns = rows.transpose();
     triangular::matmul(sum, TriangularLower, Accum::Add, rows, Rectangular, columns, Rectangular, one, threads);
 }
@@ -50,7 +51,8 @@ pub fn eigen<T: Scalar + RealField>(matrix: &DMatrix<T>) -> Result<(Vec<T>, DMat
     // faer can fail where many rows are zero, as those of constant features are. A small shift of
     // the diagonal cures that, and moves no vector.
     let shifted = || {
-        let (mut matrix, shift) = (matrix.clone(), view(matrix).norm_max() * T::from_f64_impl(1e-6));
+        let shift = view(matrix).norm_max() * T::from_f64_impl(1e-6);
+        let mut matrix = matrix.clone();
         (0..matrix.nrows()).for_each(|k| matrix[(k, k)] += shift.clone());
         view(&matrix).self_adjoint_eigen(Side::Lower).map(|found| (found, shift))
     };
@@ -69,7 +71,8 @@ where
     const STEPS: usize = 6;
     /// Of a vector's residual, against its eigenvalue. Single precision leaves about half of this.
     const TOLERANCE: f64 = 5e-3;
-    let (size, block) = (matrix.nrows(), 2 * wanted + 16);
+    let size = matrix.nrows();
+    let block = 2 * wanted + 16;
     if size < 1000 || 4 * block > size {
         return eigen(matrix);
     }

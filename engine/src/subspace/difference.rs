@@ -18,7 +18,8 @@ pub fn difference_metric(data: &Matrix, labels: &[usize], components: usize) -> 
         return Err(FitError::TooFewClasses);
     }
     let pca = Pca::fit(&Matrix::from_columns(&differences), &Keep::AtMost(components).into())?;
-    let (len, variances) = (data.nrows(), pca.variances());
+    let len = data.nrows();
+    let variances = pca.variances();
     let left_over = (pca.total_variance() - variances.iter().sum::<f32>()) / (len - variances.len()).max(1) as f32;
     // With few pairs nothing is left over, though the next pair will differ in new ways.
     let least = variances[variances.len() - 1];

@@ -31,7 +31,8 @@ impl Fisher {
         let mut classes = BTreeMap::<usize, Vec<usize>>::new();
         labels.iter().enumerate().for_each(|(n, &label)| classes.entry(label).or_default().push(n));
         let mut deviations = data.clone();
-        let (mut means, mut freedom) = (Matrix::zeros(data.nrows(), classes.len()), 0.0);
+        let mut means = Matrix::zeros(data.nrows(), classes.len());
+        let mut freedom = 0.0;
         for (members, mut mean) in classes.values().zip(means.column_iter_mut()) {
             mean.copy_from(&data.select_columns(members).column_mean());
             let weight = (members.len() as f32).powf(-0.5);

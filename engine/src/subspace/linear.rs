@@ -71,18 +71,19 @@ impl Linear {
         let rows = self.weights.as_chunks::<BLOCK>().0.chunks_exact(input.len().div_ceil(BLOCK));
         let mut outputs = self.biases.clone();
         vectorised!(simd => {
-            for ((output, row), scale) in outputs.iter_mut().zip(rows).zip(&self.scales) {
-                let zero = [f32x16::splat(simd, 0.0); 2];
-                let (mut even, mut odd) = (zero, zero);
-                for (weights, inputs) in row.iter().zip(blocks) {
-                    (even, odd) = (odd, accumulate(simd, even, weights, inputs));
-                }
-                if let Some(weights) = row.get(blocks.len()) {
-                    even = accumulate(simd, even, weights, &last);
-                }
-                *output += scale * (even[0] + even[1] + (odd[0] + odd[1])).reduce_sum();
-            }
-        });
+                    for ((output, row), scale) in outputs.iter_mut().zip(rows).zip(&self.scales) {
+                        let zero = [f32x16::splat(simd, 0.0); 2];
+                        let mut even = zero;
+        let mut odd = zero;
+                        for (weights, inputs) in row.iter().zip(blocks) {
+                            (even, odd) = (odd, accumulate(simd, even, weights, inputs));
+                        }
+                        if let Some(weights) = row.get(blocks.len()) {
+                            even = accumulate(simd, even, weights, &last);
+                        }
+                        *output += scale * (even[0] + even[1] + (odd[0] + odd[1])).reduce_sum();
+                    }
+                });
         outputs
     }
 }
@@ -108,7 +109,8 @@ pub fn mean_squared_error(a: &[f32], b: &[f32]) -> f32 {
 #[inline(always)]
 fn sum_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
     assert_eq!(a.len(), b.len());
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let (a, a_rest) = a.as_chunks::<16>();
+    let (b, b_rest) = b.as_chunks::<16>();
     let mut sums = [0.0; 16];
     for (a, b) in a.iter().zip(b) {
         for lane in 0..16 {

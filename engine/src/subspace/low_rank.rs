@@ -51,11 +51,13 @@ impl LowRank {
 
     /// `rank` is at most the shorter side.
     pub fn approximation(&self, rank: usize) -> Matrix {
-        let (kept, matrix) = (view(&self.vectors).subcols(0, rank), view(&self.matrix));
+        let kept = view(&self.vectors).subcols(0, rank);
+        let matrix = view(&self.matrix);
         let weights = product(kept.transpose(), lying(matrix));
-        match matrix.nrows() <= matrix.ncols() {
-            true => product(kept, view(&weights)),
-            false => product(view(&weights).transpose(), kept.transpose()),
+        if matrix.nrows() <= matrix.ncols() {
+            product(kept, view(&weights))
+        } else {
+            product(view(&weights).transpose(), kept.transpose())
         }
     }
 }

@@ -21,7 +21,8 @@ pub fn classical(distances: &Matrix, dimensions: usize) -> Result<Matrix, FitErr
         return Err(FitError::NotFinite);
     }
     let squares = distances.map(|distance| f64::from(distance).powi(2));
-    let (means, mean) = (squares.column_mean(), squares.mean());
+    let means = squares.column_mean();
+    let mean = squares.mean();
     let (spreads, axes) =
         eigen(&squares.map_with_location(|i, j, square| (means[i] + means[j] - mean - square) / 2.0))?;
     let coordinate = |n, k| spreads.get(k).map_or(0.0, |spread: &f64| (axes[(n, k)] * spread.max(0.0).sqrt()) as f32);
@@ -36,7 +37,8 @@ pub fn classical(distances: &Matrix, dimensions: usize) -> Result<Matrix, FitErr
 /// Stress is Kruskal's: the root of the squared errors in distance over the squared distances.
 pub fn smacof(distances: &Matrix, start: &Matrix, steps: usize) -> (Matrix, Vec<f32>) {
     assert_eq!(distances.shape(), (start.ncols(), start.ncols()));
-    let (distances, mut points) = (distances.map(f64::from), start.map(f64::from));
+    let distances = distances.map(f64::from);
+    let mut points = start.map(f64::from);
     let (mut stress, mut next) = guttman(&distances, &points);
     let mut curve = vec![stress as f32];
     for _ in 0..steps {
@@ -52,7 +54,8 @@ pub fn smacof(distances: &Matrix, start: &Matrix, steps: usize) -> (Matrix, Vec<
 
 /// The stress of `points`, and their Guttman transform.
 fn guttman(distances: &DMatrix<f64>, points: &DMatrix<f64>) -> (f64, DMatrix<f64>) {
-    let (mut errors, mut next) = (0.0, DMatrix::zeros(points.nrows(), points.ncols()));
+    let mut errors = 0.0;
+    let mut next = DMatrix::zeros(points.nrows(), points.ncols());
     for (i, mut moved) in next.column_iter_mut().enumerate() {
         for (other, wanted) in points.column_iter().zip(distances.column(i).iter()) {
             let actual = points.column(i).metric_distance(&other);

@@ -165,7 +165,8 @@ fn moments(data: &Matrix, standardise: bool) -> Result<(Vec<f32>, Vec<f32>, f64)
     let (features, samples) = data.shape();
     // Sums are taken about the first sample, so that a constant feature has no variance at all.
     let first = column(data, 0).to_vec();
-    let (mut sums, mut squares) = (vec![0.0; features], vec![0.0; features]);
+    let mut sums = vec![0.0; features];
+    let mut squares = vec![0.0; features];
     for sample in data.as_slice().chunks_exact(features) {
         for ((sum, square), (x, first)) in sums.iter_mut().zip(&mut squares).zip(sample.iter().zip(&first)) {
             let offset = f64::from(x - first);

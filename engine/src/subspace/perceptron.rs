@@ -48,7 +48,8 @@ impl Perceptron {
         let scaling = Scaling::of(&order[..order.len().min(4096)]);
         let inputs = std::iter::once(scaling.mean.len()).chain(widths.iter().copied());
         let mut layers: Vec<_> = inputs.zip(widths).map(|(i, &o)| Layer::random(i, o, &mut rng)).collect();
-        let (mut step, steps) = (0, epochs * order.len().div_ceil(BATCH));
+        let mut step = 0;
+        let steps = epochs * order.len().div_ceil(BATCH);
         for _ in 0..epochs {
             order.shuffle(&mut rng);
             for batch in order.chunks(BATCH) {

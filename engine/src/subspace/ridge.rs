@@ -13,7 +13,8 @@ pub struct Ridge {
 
 impl Ridge {
     pub fn new(inputs: usize, outputs: usize) -> Self {
-        let (gram, cross) = (Matrix::zeros(inputs + 1, inputs + 1), Matrix::zeros(inputs + 1, outputs));
+        let gram = Matrix::zeros(inputs + 1, inputs + 1);
+        let cross = Matrix::zeros(inputs + 1, outputs);
         Self { origin: None, gram, cross }
     }
 

@@ -42,7 +42,8 @@ impl Robust {
         let Self { low_rank, sparse } = Self::split(data)?;
         // Where the sparse part is zero the error is unknown, so noisy data is judged by the rest.
         let mut errors: Vec<f32> = sparse.iter().map(|error| error.abs()).filter(|&error| error > 0.0).collect();
-        let (middle, is_noisy) = (errors.len() / 2, 3 * errors.len() > data.len());
+        let middle = errors.len() / 2;
+        let is_noisy = 3 * errors.len() > data.len();
         let limit = if is_noisy { GROSS * *errors.select_nth_unstable_by(middle, f32::total_cmp).1 } else { 0.0 };
         Ok(data.zip_zip_map(
             &low_rank,
@@ -56,10 +57,13 @@ impl Robust {
 fn pursue(data: &DMatrix<f64>) -> Result<Robust, FitError> {
     let sparsity = (data.ncols() as f64).sqrt().recip();
     let largest = eigen(&gram(view(data)))?.0[0].sqrt();
-    let (mut multipliers, mut penalty) = (data / largest.max(data.amax() / sparsity), 1.25 / largest);
-    let (mut low_rank, mut sparse) = (data * 0.0, data * 0.0);
+    let mut multipliers = data / largest.max(data.amax() / sparsity);
+    let mut penalty = 1.25 / largest;
+    let mut low_rank = data * 0.0;
+    let mut sparse = data * 0.0;
     for _ in 0..STEPS {
-        let (target, cut) = (data + &multipliers / penalty, sparsity / penalty);
+        let target = data + &multipliers / penalty;
+        let cut = sparsity / penalty;
         sparse = target.zip_map(&low_rank, |target, fitted| target - fitted - (target - fitted).clamp(-cut, cut));
         low_rank = shrink_singular_values(&(target - &sparse), penalty.recip())?;
         let gap = data - &low_rank - &sparse;

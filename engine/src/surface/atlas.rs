@@ -73,7 +73,8 @@ impl Atlas {
     /// The whole face, fitted to the points that were seen.
     pub fn relief(&self, head: &Head) -> Relief {
         let seen = Unrolled::of(head, self.template());
-        let (mut radii, mut offsets) = (self.radii.clone(), vec![0.0; CELLS]);
+        let mut radii = self.radii.clone();
+        let mut offsets = vec![0.0; CELLS];
         let usual = self.slant.apply(&terms(seen.turn));
         for ((&cell, offset), usual) in FACE.iter().zip(complete(&self.variation, &seen, 2)).zip(usual) {
             offsets[cell] = offset - usual;
@@ -111,15 +112,18 @@ fn slant(variation: &Partial, faces: &[Unrolled]) -> Result<Linear, FitError> {
 }
 
 fn terms((yaw, pitch): (f32, f32)) -> [f32; 6] {
-    let (yaw, pitch) = ((yaw / 40.0).clamp(-1.8, 1.8), (pitch / 25.0).clamp(-1.8, 1.8));
+    let yaw = (yaw / 40.0).clamp(-1.8, 1.8);
+    let pitch = (pitch / 25.0).clamp(-1.8, 1.8);
     [yaw, pitch, yaw * yaw, pitch * pitch, yaw * pitch, yaw.powi(3)]
 }
 
 /// The readings where they are good, and the fitted face elsewhere. Each pass after the first
 /// discounts the readings that the last could not explain.
 fn complete(variation: &Partial, face: &Unrolled, passes: usize) -> Vec<f32> {
-    let (offsets, facing) = (on_face(&face.offsets), on_face(&face.weights));
-    let (mut fitted, mut weights) = (Vec::new(), facing.clone());
+    let offsets = on_face(&face.offsets);
+    let facing = on_face(&face.weights);
+    let mut fitted = Vec::new();
+    let mut weights = facing.clone();
     for _ in 0..passes {
         fitted = variation.nearest(&offsets, &weights);
         let discounted = |n: usize| facing[n] / (1.0 + ((offsets[n] - fitted[n]) / STRAY).powi(2)).powi(2);

@@ -61,7 +61,8 @@ impl Measure {
 
     /// Of the surface smoothed over `scale` millimetres, which must be above zero.
     pub fn of(self, relief: &Relief, scale: f32) -> Vec<f32> {
-        let (points, geodesics) = (|| relief.points(&POINTS, scale), || relief.geodesics(&POINTS, scale));
+        let points = || relief.points(&POINTS, scale);
+        let geodesics = || relief.geodesics(&POINTS, scale);
         match self {
             Self::Depth => map(relief, scale, |here, _| here),
             Self::SlopeX => map(relief, scale, |_, [left, right, ..]| right - left),

@@ -39,7 +39,9 @@ pub fn smoothed(readings: &Readings) -> Vec<f32> {
         if here == 0 {
             return 0.0;
         }
-        let (around, mut sum, mut total) = (around(readings, x, y), 4.0 * f32::from(here), 4.0);
+        let around = around(readings, x, y);
+        let mut sum = 4.0 * f32::from(here);
+        let mut total = 4.0;
         for (n, weight) in [1.0, 2.0, 1.0, 2.0].into_iter().enumerate() {
             if [n, 8 - n].iter().all(|&n| around[n] > 0 && around[n].abs_diff(here) <= NEAR + 4) {
                 sum += weight * (f32::from(around[n]) + f32::from(around[8 - n]));

@@ -33,7 +33,8 @@ pub fn scan(person: u64, shot: u64, yaw: f32) -> Vec<u8> {
         // Behind the ears the head is a plain egg.
         let radius = grid::plain_radius(angle.clamp(-1.6, 1.6), y) + bumps.iter().map(height).sum::<f32>();
         let point = pose * grid::point((angle, y), radius);
-        let (at, depth) = (lens.project(&point), (point.z + rng.random_range(-1.0..1.0)) as u16);
+        let at = lens.project(&point);
+        let depth = (point.z + rng.random_range(-1.0..1.0)) as u16;
         if let Some(Luma([reading])) = readings.get_pixel_mut_checked(at.x as u32, at.y as u32) {
             *reading = if *reading == 0 { depth } else { depth.min(*reading) };
         }

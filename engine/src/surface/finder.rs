@@ -121,7 +121,8 @@ fn noses(scan: &Scan) -> Vec<Point3> {
     let mut peaks: Vec<_> =
         pixels.filter_map(|(x, y)| Some((protrusion(scan, x, y).filter(|&by| by > 4.0)?, scan.point(x, y)?))).collect();
     peaks.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let (most, mut noses) = ((scan.width() * scan.height() / 2000).clamp(NOSES, 2 * NOSES), Vec::<Point3>::new());
+    let most = (scan.width() * scan.height() / 2000).clamp(NOSES, 2 * NOSES);
+    let mut noses = Vec::<Point3>::new();
     for (_, peak) in peaks {
         if noses.iter().all(|nose| (nose - peak).xy().amax() > 14.0) {
             noses.push(peak);
@@ -138,7 +139,9 @@ fn noses(scan: &Scan) -> Vec<Point3> {
 fn protrusion(scan: &Scan, x: isize, y: isize) -> Option<f32> {
     let depth = scan.depth(x, y).filter(|depth| RANGE.contains(depth))?;
     let [far, near] = [18.0, 12.7].map(|length| (length * scan.lens().focal_length / depth + 0.5) as isize);
-    let (mut least, mut total, mut readings) = (f32::MAX, 0.0, 0);
+    let mut least = f32::MAX;
+    let mut total = 0.0;
+    let mut readings = 0;
     for (across, down) in [(far, 0), (near, near), (0, far), (-near, near)] {
         let mut drop = |x, y| {
             let drop = scan.depth(x, y).map(|there| there - depth).filter(|&drop| drop < 60.0);

@@ -75,7 +75,8 @@ impl<'a> Geodesics<'a> {
     /// Up to `count` vertices of the largest connected piece, each the farthest from those before it.
     pub fn farthest_samples(&self, count: usize) -> Samples {
         let mut nearest = self.from(self.in_largest_piece());
-        let (mut vertices, mut fields) = (Vec::new(), Vec::new());
+        let mut vertices = Vec::new();
+        let mut fields = Vec::new();
         while vertices.len() < count {
             let reached = (0..nearest.len()).filter(|&n| nearest[n].is_finite() && nearest[n] > 0.0);
             let Some(farthest) = reached.max_by(|&a, &b| nearest[a].total_cmp(&nearest[b])) else { break };
@@ -93,9 +94,11 @@ impl<'a> Geodesics<'a> {
     fn in_largest_piece(&self) -> usize {
         let mut is_seen = vec![false; self.vertices.len()];
         let flood = |&start: &usize| {
-            let (mut size, mut waiting) = (0, vec![start]);
+            let mut size = 0;
+            let mut waiting = vec![start];
             while let Some(vertex) = waiting.pop() {
-                if !std::mem::replace(&mut is_seen[vertex], true) {
+                if !is_seen[vertex] {
+                    is_seen[vertex] = true;
                     size += 1;
                     waiting.extend(self.facing[vertex].as_flattened());
                 }
@@ -109,10 +112,13 @@ impl<'a> Geodesics<'a> {
 /// Lays the triangle flat, places the source by its distances from two corners, and measures to
 /// the third. This is exact on a plane. `None` if the straight path misses the edge between the two.
 fn unfold((a, to_a): (Point3, f32), (b, to_b): (Point3, f32), c: Point3) -> Option<f32> {
-    let (edge, side) = (b - a, c - a);
+    let edge = b - a;
+    let side = c - a;
     let length = edge.norm();
-    let (x, source_x) = (side.dot(&edge) / length, ((to_a - to_b) * (to_a + to_b) / length + length) / 2.0);
-    let (y, source_y) = ((side.norm_squared() - x * x).sqrt(), ((to_a - source_x) * (to_a + source_x)).sqrt());
+    let x = side.dot(&edge) / length;
+    let source_x = ((to_a - to_b) * (to_a + to_b) / length + length) / 2.0;
+    let y = (side.norm_squared() - x * x).sqrt();
+    let source_y = ((to_a - source_x) * (to_a + source_x)).sqrt();
     let crossing = source_x + (x - source_x) * source_y / (source_y + y);
     (0.0..=length).contains(&crossing).then(|| ((x - source_x).powi(2) + (y + source_y).powi(2)).sqrt())
 }

@@ -49,7 +49,8 @@ pub fn is_within(cell: usize, degrees: f32, [top, bottom]: [f32; 2]) -> bool {
 
 /// The cells to the left, right, above and below; at an edge, the cell itself.
 pub fn neighbours(cell: usize) -> [usize; 4] {
-    let (x, y) = (cell % WIDTH, cell / WIDTH);
+    let x = cell % WIDTH;
+    let y = cell / WIDTH;
     let steps = [(x > 0, -1), (x + 1 < WIDTH, 1), (y > 0, -(WIDTH as isize)), (y + 1 < HEIGHT, WIDTH as isize)];
     steps.map(|(is_there, step)| if is_there { cell.wrapping_add_signed(step) } else { cell })
 }
@@ -66,10 +67,12 @@ pub fn blurred(values: &[f32], cells: impl IntoIterator<Item = usize>, deviation
     let kernel: Vec<f32> = (0..=reach).map(|step| (-0.5 * (step as f32 * PITCH / deviation).powi(2)).exp()).collect();
     // Blurs down the columns, whole rows at a time, and hands them back as rows.
     let pass = |input: Vec<[f32; 2]>, width: usize| {
-        let (height, mut output) = (CELLS / width, vec![[0.0; 2]; CELLS]);
+        let height = CELLS / width;
+        let mut output = vec![[0.0; 2]; CELLS];
         for (y, out) in output.chunks_exact_mut(width).enumerate() {
             for near in y.saturating_sub(reach)..height.min(y + reach + 1) {
-                let (row, weight) = (input[near * width..][..width].as_flattened(), kernel[near.abs_diff(y)]);
+                let row = input[near * width..][..width].as_flattened();
+                let weight = kernel[near.abs_diff(y)];
                 out.as_flattened_mut().iter_mut().zip(row).for_each(|(sum, value)| *sum += weight * value);
             }
         }
@@ -85,7 +88,8 @@ pub fn plain_radius(angle: f32, y: f32) -> f32 {
     let taper = |widest: f32, above: f32, below: f32| {
         (1.0 - ((y - widest) / if y < widest { above } else { below }).powi(2)).max(0.01).sqrt()
     };
-    let (side, front) = (74.0 * taper(-35.0, 125.0, 150.0), 82.0 * taper(-10.0, 180.0, 200.0));
+    let side = 74.0 * taper(-35.0, 125.0, 150.0);
+    let front = 82.0 * taper(-10.0, 180.0, 200.0);
     let egg = (angle.sin() / side).hypot(angle.cos() / front).recip();
     let x = egg * angle.sin().abs();
     let bump = |centre: [f32; 2], spread: [f32; 2]| {
@@ -93,7 +97,8 @@ pub fn plain_radius(angle: f32, y: f32) -> f32 {
     };
     let nose = 20.0 * bump([0.0, 0.0], [(11.0 + 0.1 * y).clamp(7.0, 12.0), if y < 0.0 { 21.0 } else { 9.0 }]);
     let eyes = 3.0 * bump([0.0, -52.0], [40.0, 10.0]) - 7.0 * bump([24.0, -30.0], [14.0, 11.0]);
-    let (lips, chin) = (6.0 * bump([0.0, 32.0], [20.0, 11.0]), 6.0 * bump([0.0, 65.0], [18.0, 11.0]));
+    let lips = 6.0 * bump([0.0, 32.0], [20.0, 11.0]);
+    let chin = 6.0 * bump([0.0, 65.0], [18.0, 11.0]);
     let under_jaw = 0.015 * (y - 70.0 + 0.012 * x * x).max(0.0).powi(2);
     (egg + nose + eyes + lips + chin - under_jaw).max(20.0)
 }

@@ -42,7 +42,9 @@ impl Mesh {
         triangles.retain(|&[a, b, c]| [(a, b), (b, c), (c, a)].iter().all(|&(i, j)| vertices[i] != vertices[j]));
         let mut is_used = vec![false; vertices.len()];
         triangles.as_flattened().iter().for_each(|&index| is_used[index] = true);
-        let (mut kept, mut places, mut renumbered) = (Vec::new(), HashMap::new(), vec![0; vertices.len()]);
+        let mut kept = Vec::new();
+        let mut places = HashMap::new();
+        let mut renumbered = vec![0; vertices.len()];
         for (index, vertex) in vertices.iter().enumerate().filter(|&(index, _)| is_used[index]) {
             if !vertex.iter().all(|value| value.abs() < MAX_COORDINATE) {
                 return Err(MeshError::Damaged(format!("vertex {index} is not a number below 1e12")));

@@ -69,7 +69,8 @@ impl Relief {
 
     /// Between the same points, along the surface.
     pub(super) fn geodesics(&self, places: &[(f32, f32)], smoothing: f32) -> Matrix {
-        let (vertices, chosen) = (self.vertices(smoothing), Vec::from_iter(places.iter().copied().map(vertex_at)));
+        let vertices = self.vertices(smoothing);
+        let chosen = Vec::from_iter(places.iter().copied().map(vertex_at));
         Geodesics::over(&vertices, &TRIANGLES).among(&chosen)
     }
 

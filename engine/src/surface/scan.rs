@@ -12,7 +12,7 @@ use super::clean::{self, Readings};
 use crate::imaging::{DecodeError, Grey, Point, decode_colour, pixel_count};
 
 pub const MAX_SCAN_PIXELS: u64 = 4_200_000;
-/// In pixels.
+/// Those that a depth camera may have, in pixels.
 pub const FOCAL_LENGTHS: RangeInclusive<f32> = 100.0..=5000.0;
 /// A finer scan is reduced by a whole factor, to a focal length of no less than this.
 const ENOUGH_FOCAL_LENGTH: f32 = 300.0;
@@ -116,20 +116,26 @@ impl Scan {
     #[inline]
     pub(super) fn depth_toward(&self, point: &Point3) -> Option<f32> {
         let at = self.lens.project(point) - nalgebra::Vector2::repeat(0.5);
-        let (x, y, width) = (at.x as u32, at.y as u32, self.width());
+        let x = at.x as u32;
+        let y = at.y as u32;
+        let width = self.width();
         let index = y as usize * width + x as usize;
         if !(at.x >= 0.0 && at.y >= 0.0 && x < self.readings.width() && *self.is_even.get(index)?) {
             return None;
         }
-        let (&[a, b], &[c, d]) = (self.depths[index..].first_chunk()?, self.depths[index + width..].first_chunk()?);
-        let (across, down) = (at.x - x as f32, at.y - y as f32);
-        let (upper, lower) = (a + across * (b - a), c + across * (d - c));
+        let &[a, b] = self.depths[index..].first_chunk()?;
+        let &[c, d] = self.depths[index + width..].first_chunk()?;
+        let across = at.x - x as f32;
+        let down = at.y - y as f32;
+        let upper = a + across * (b - a);
+        let lower = c + across * (d - c);
         Some(upper + down * (lower - upper))
     }
 
     /// The columns and rows that can see a ball.
     pub(super) fn window(&self, centre: &Point3, radius: f32) -> [std::ops::Range<isize>; 2] {
-        let (at, reach) = (self.lens.project(centre), radius * self.lens.focal_length / centre.z.max(radius));
+        let at = self.lens.project(centre);
+        let reach = radius * self.lens.focal_length / centre.z.max(radius);
         [(at.x, self.width()), (at.y, self.height())].map(|(at, len)| {
             let first = ((at - reach) as isize).clamp(0, len as isize - 1);
             first..((at + reach) as isize).clamp(first + 1, len as isize)
@@ -140,7 +146,8 @@ impl Scan {
     pub fn cut(&self, centre: &Point3, radius: f32) -> (Vec<u8>, Lens) {
         let [columns, rows] = self.window(centre, radius);
         let kept = Readings::from_fn(columns.len() as u32, rows.len() as u32, |x, y| {
-            let (x, y) = (columns.start as u32 + x, rows.start as u32 + y);
+            let x = columns.start as u32 + x;
+            let y = rows.start as u32 + y;
             let reading = self.readings[(x, y)];
             let point = self.lens.lift(Point::new(x as f32, y as f32), reading[0].into());
             if (point - centre).norm() < radius { reading } else { Luma([0]) }

@@ -61,8 +61,8 @@ impl Template {
     }
 
     pub(super) fn new(radii: Vec<f32>) -> Self {
-        let (blunt, point) =
-            (grid::blurred(&radii, 0..CELLS, 16.0), |cell| grid::point(grid::place(cell), radii[cell]));
+        let blunt = grid::blurred(&radii, 0..CELLS, 16.0);
+        let point = |cell| grid::point(grid::place(cell), radii[cell]);
         let probes = |step: usize| {
             let is_chosen = |&cell: &usize| {
                 let (angle, y) = grid::place(cell);
@@ -73,7 +73,8 @@ impl Template {
                     && grid::is_within(cell, 62.0, [-75.0, 68.0])
             };
             let probe = |cell| {
-                let (at, normal) = (point(cell), grid::normal(&radii, cell));
+                let at = point(cell);
+                let normal = grid::normal(&radii, cell);
                 let slope = Vector6::from_iterator(at.coords.cross(&normal).iter().chain(&normal).copied());
                 Probe { at, normal, blunt: grid::normal(&blunt, cell), slope }
             };
@@ -95,13 +96,16 @@ impl Probes {
 
     fn step(&self, scan: &Scan, mut pose: Pose, tolerance: f32) -> Option<Pose> {
         let mut curvature = Matrix6::from_diagonal(&Vector6::new(30.0, 30.0, 30.0, 0.01, 0.01, 0.01));
-        let (mut pull, mut visible, mut met) = (Vector6::zeros(), 0, 0);
+        let mut pull = Vector6::zeros();
+        let mut visible = 0;
+        let mut met = 0;
         for (probe, at, facing) in self.visible(pose) {
             visible += 1;
             let Some(gap) = scan.depth_toward(&at).map(|depth| at.z - depth).filter(|gap| gap.abs() < 60.0) else {
                 continue;
             };
-            let (slope, gap) = (probe.slope, gap * facing);
+            let slope = probe.slope;
+            let gap = gap * facing;
             let weighted = slope * (trust(facing) / (1.0 + (gap / tolerance).powi(2)).powi(2));
             curvature += weighted * slope.transpose();
             pull += weighted * gap;
@@ -117,9 +121,11 @@ impl Probes {
     /// with the template's, less what a blunt head explains of both. A plane or a ball has none.
     fn judge(&self, scan: &Scan, pose: Pose) -> Fit {
         let [mut visible, mut seen, mut close] = [1e-6; 3];
-        let (mut sums, mut products) = (Matrix3::zeros(), Matrix3::zeros());
+        let mut sums = Matrix3::zeros();
+        let mut products = Matrix3::zeros();
         for (probe, at, facing) in self.visible(pose) {
-            let ((x, y), weight) = (scan.pixel_of(&at), trust(facing));
+            let (x, y) = scan.pixel_of(&at);
+            let weight = trust(facing);
             visible += weight;
             let Some(gap) = scan.depth(x, y).map(|depth| depth - at.z).filter(|gap| gap.abs() < 25.0) else { continue };
             let Some(normal) = scan.normal(x, y) else { continue };

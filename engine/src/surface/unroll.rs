@@ -48,15 +48,20 @@ impl Unrolled {
 
     /// Where triangles overlap, the one nearest the template wins.
     fn draw(&mut self, [a, b, c]: [Point3; 3], weight: f32, radii: &[f32]) {
-        let (first, second, least, most) = (b - a, c - a, a.inf(&b).inf(&c), a.sup(&b).sup(&c));
+        let first = b - a;
+        let second = c - a;
+        let least = a.inf(&b).inf(&c);
+        let most = a.sup(&b).sup(&c);
         let area = first.xy().perp(&second.xy());
         if area < 1e-6 {
             return;
         }
         let span = |axis: usize, len: usize| least[axis].ceil() as usize..len.min((most[axis] + 1.0) as usize);
         for (x, y) in span(1, HEIGHT).flat_map(|y| span(0, WIDTH).map(move |x| (x, y))) {
-            let (from_a, cell) = (nalgebra::Vector2::new(x as f32 - a.x, y as f32 - a.y), y * WIDTH + x);
-            let (of_b, of_c) = (from_a.perp(&second.xy()) / area, first.xy().perp(&from_a) / area);
+            let from_a = nalgebra::Vector2::new(x as f32 - a.x, y as f32 - a.y);
+            let cell = y * WIDTH + x;
+            let of_b = from_a.perp(&second.xy()) / area;
+            let of_c = first.xy().perp(&from_a) / area;
             let offset = a.z + of_b * first.z + of_c * second.z - radii[cell];
             let to_beat = if self.weights[cell] > 0.0 { self.offsets[cell].abs() } else { MOST_OFFSET };
             if of_b >= 0.0 && of_c >= 0.0 && of_b + of_c <= 1.0 && offset.abs() < to_beat {

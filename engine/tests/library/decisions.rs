@@ -20,13 +20,14 @@ fn shot(camera: &[f32], person: &[f32], rng: &mut SmallRng) -> Embedding {
 #[test]
 fn people_who_share_a_camera_are_told_apart_even_in_a_crowd_from_elsewhere() {
     for (crowd, mut rng) in [0, 200].into_iter().zip(seeded(2)) {
-        let (camera, mut gallery) = (direction(&mut rng), Gallery::new(&Model::built_in()));
+        let camera = direction(&mut rng);
+        let mut gallery = Gallery::new(&Model::built_in());
         let people = [(); 6].map(|()| direction(&mut rng));
-        (0..6).for_each(|n| gallery.add(n, &shot(&camera, &people[n], &mut rng)));
-        (6..6 + crowd).for_each(|n| gallery.add(n, &direction(&mut rng).into()));
+        (0..6).for_each(|n| assert!(gallery.add(n, &shot(&camera, &people[n], &mut rng))));
+        (6..6 + crowd).for_each(|n| assert!(gallery.add(n, &direction(&mut rng).into())));
         for turn in 0..600 {
-            let (stranger, member) =
-                (shot(&camera, &direction(&mut rng), &mut rng), shot(&camera, &people[turn % 6], &mut rng));
+            let stranger = shot(&camera, &direction(&mut rng), &mut rng);
+            let member = shot(&camera, &people[turn % 6], &mut rng);
             assert!(!gallery.verify(&(turn % 6), &stranger, &POLICY).unwrap().is_match());
             assert_eq!(
                 [stranger, member].map(|probe| gallery.identify(&probe, 1, &POLICY).outcome),
@@ -43,7 +44,7 @@ fn order_and_deletions_change_no_threshold_and_doubles_open_no_door() {
         let mut samples = Vec::from_iter((0..30).map(|n| (n, shot(&camera, &direction(&mut rng), &mut rng))));
         let probe = shot(&camera, &direction(&mut rng), &mut rng);
         let [mut plain, mut churned] = [(); 2].map(|()| Gallery::new(&Model::built_in()));
-        samples[..20].iter().for_each(|(n, sample)| plain.add(*n, sample));
+        samples[..20].iter().for_each(|(n, sample)| assert!(plain.add(*n, sample)));
         samples.shuffle(&mut rng);
         for (n, sample) in &samples {
             churned.add(*n, sample);
@@ -51,7 +52,7 @@ fn order_and_deletions_change_no_threshold_and_doubles_open_no_door() {
         }
         (20..30).for_each(|n| churned.remove(&n));
         assert!((0..20).all(|n| plain.verify(&n, &probe, &POLICY) == churned.verify(&n, &probe, &POLICY)));
-        (20..60).for_each(|n| churned.add(n, &samples[n % 2].1));
+        (20..60).for_each(|n| assert!(churned.add(n, &samples[n % 2].1)));
         let strangers = (0..300).map(|_| shot(&camera, &direction(&mut rng), &mut rng));
         assert!(
             strangers
@@ -64,11 +65,11 @@ fn order_and_deletions_change_no_threshold_and_doubles_open_no_door() {
 #[test]
 fn thresholds_tighten_with_the_gallery_the_promise_and_doubt() {
     let mut rng = seeded(1).next().unwrap();
-    let (sample, mut gallery) =
-        (Embedding { doubt: 0.5, ..direction(&mut rng).into() }, Gallery::new(&Model::built_in()));
+    let sample = Embedding { doubt: 0.5, ..direction(&mut rng).into() };
+    let mut gallery = Gallery::new(&Model::built_in());
     let clear = Embedding { doubt: 0.0, ..sample.clone() };
     gallery.add(0, &sample);
-    (1..2000).for_each(|n| gallery.add(n, &direction(&mut rng).into()));
+    (1..2000).for_each(|n| assert!(gallery.add(n, &direction(&mut rng).into())));
     let usual = gallery.verify(&0, &clear, &POLICY).unwrap().threshold;
     assert!(gallery.identify(&clear, 1, &POLICY).threshold.unwrap() < usual);
     assert!(gallery.verify(&0, &clear, &Policy { false_match_rate: 1e-5, ..POLICY }).unwrap().threshold < usual);
@@ -79,7 +80,7 @@ fn thresholds_tighten_with_the_gallery_the_promise_and_doubt() {
 fn a_covering_that_training_never_saw_is_doubted() {
     let model = Model::built_in();
     // A drawn face is itself far from face space, and the model's mean is not.
-    let mean = engine::report::model::mean_face(&model).resized(168, 192);
+    let mean = engine::report::model::mean_face(model.likeness().unwrap()).resized(168, 192);
     let seen = model.observe(&mean.to_png(), Framing { cropped: true, ..Framing::default() }).unwrap();
     let bare =
         Example { picture: seen.picture().pixels.clone(), shape: seen.dominant().face().unwrap().shape().clone() };

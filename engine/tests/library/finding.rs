@@ -11,13 +11,13 @@ fn find(picture: &Grey, framing: Framing) -> Vec<Bounds> {
 
 #[test]
 fn each_face_of_a_group_is_found_once_largest_first() {
-    let sitters = [(1, 150.0, 200.0, 150.0), (2, 450.0, 150.0, 100.0), (3, 680.0, 300.0, 60.0)];
-    let found = find(&drawn::scene(800, 450, &sitters, 1), Framing { min_face: Some(40.0), ..Framing::default() });
+    let faces = [(1, 150.0, 200.0, 150.0), (2, 450.0, 150.0, 100.0), (3, 680.0, 300.0, 60.0)];
+    let found = find(&drawn::scene(800, 450, &faces, 1), Framing { min_face: Some(40.0), ..Framing::default() });
     assert_eq!(found.len(), 3);
     assert!(
         found
             .iter()
-            .zip(sitters)
+            .zip(faces)
             .all(|(face, (_, x, y, width))| face.contains(Point::new(x, y))
                 && (0.8..1.25).contains(&(face.width / width)))
     );
@@ -54,7 +54,9 @@ fn a_small_face_is_found_by_the_second_look_alone() {
 #[test]
 fn blanks_noise_and_textures_of_any_size_are_no_face() {
     for mut rng in seeded(24) {
-        let (width, height, period) = (rng.random_range(1..300), rng.random_range(1..300), rng.random_range(2..40));
+        let width = rng.random_range(1..300);
+        let height = rng.random_range(1..300);
+        let period = rng.random_range(2..40);
         let noise = Grey::from_fn(width, height, |_, _| rng.random());
         let squares = Grey::from_fn(width, height, |x, y| 200 * ((x / period + y / period) % 2) as u8);
         for picture in [

@@ -6,7 +6,9 @@ use crate::seeded;
 
 /// Of any size, quality and chroma sampling, with the standard codes or its own.
 fn jpeg(rng: &mut SmallRng) -> Vec<u8> {
-    let (width, height, is_grey) = (rng.random_range(1..150), rng.random_range(1..150), rng.random_bool(0.2));
+    let width = rng.random_range(1..150);
+    let height = rng.random_range(1..150);
+    let is_grey = rng.random_bool(0.2);
     let (space, channels) = if is_grey { (ColorSpace::JCS_GRAYSCALE, 1) } else { (ColorSpace::JCS_RGB, 3) };
     let mut encoder = Compress::new(space);
     encoder.set_fastest_defaults();
@@ -19,7 +21,8 @@ fn jpeg(rng: &mut SmallRng) -> Vec<u8> {
     }
     let noise = rng.random_range(1.0..30.0);
     let level = |index: usize| {
-        let (x, y) = ((index / channels % width) as f32, (index / channels / width) as f32);
+        let x = (index / channels % width) as f32;
+        let y = (index / channels / width) as f32;
         (128.0 + 50.0 * (x / 9.0).sin() + 30.0 * (y / 7.0).cos() + rng.random_range(-noise..noise)) as u8
     };
     let mut rows = encoder.start_compress(Vec::new()).unwrap();
@@ -54,7 +57,8 @@ fn luma_is_libjpegs_and_a_reduction_is_near_its_mean() {
 fn a_cut_file_is_refused_and_a_mutated_one_gives_a_picture_or_an_error() {
     let cases = std::env::var("FUZZ_CASES").map_or(1000, |cases| cases.parse().unwrap());
     for mut rng in seeded(cases) {
-        let (mut file, detail) = (jpeg(&mut rng), Detail::Shrink([1.0, 2.0, 4.0, 8.0][rng.random_range(0..4)]));
+        let mut file = jpeg(&mut rng);
+        let detail = Detail::Shrink([1.0, 2.0, 4.0, 8.0][rng.random_range(0..4)]);
         assert!(Picture::decode(&file[..rng.random_range(0..file.len() - 4)], detail).is_err());
         for _ in 0..rng.random_range(1..5) {
             let reach = if rng.random() { file.len() } else { file.len().min(640) };

@@ -4,6 +4,7 @@ mod decisions;
 mod finding;
 mod jpeg;
 mod model_file;
+mod network;
 mod rates;
 mod search;
 mod subspace;

@@ -25,7 +25,8 @@ fn a_mutated_model_is_refused_or_usable() {
     let portraits =
         [1, 2, 3, 4].map(|person| Portrait::whole(&person.to_string(), "", &drawn::portrait(person, 1), &recipe));
     let sound = training::train(&recipe, Model::built_in().finder(), &portraits, &()).unwrap().model.to_bytes();
-    let (picture, mut accepted) = (drawn::portrait(1, 1).resized(96, 96).to_png(), 0);
+    let picture = drawn::portrait(1, 1).resized(96, 96).to_png();
+    let mut accepted = 0;
     let cases = std::env::var("FUZZ_CASES").map_or(300, |cases| cases.parse().unwrap());
     for mut rng in seeded(cases) {
         let mut file = sound.clone();

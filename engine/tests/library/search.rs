@@ -12,11 +12,15 @@ const LEVEL: f32 = 0.3 / 32_000.0;
 #[test]
 fn the_scan_finds_exactly_the_nearest_subjects_after_any_additions_and_removals() {
     for (case, mut rng) in seeded(8).enumerate() {
-        let (centre, spread, count) = (direction(&mut rng), [0.01, 0.1, 1.0, 10.0][case % 4], [300, 9000][case / 4]);
+        let centre = direction(&mut rng);
+        let spread = [0.01, 0.1, 1.0, 10.0][case % 4];
+        let count = [300, 9000][case / 4];
         let near = |rng: &mut _| Embedding::from(mixed(&[(1.0, &centre), (spread, &direction(rng))]));
-        let (mut gallery, mut held) = (Gallery::new(&Model::built_in()), Vec::new());
+        let mut gallery = Gallery::new(&Model::built_in());
+        let mut held = Vec::new();
         for _ in 0..count {
-            let (subject, sample) = (rng.random_range(0..count / 2), near(&mut rng));
+            let subject = rng.random_range(0..count / 2);
+            let sample = near(&mut rng);
             gallery.add(subject, &sample);
             held.push((subject, sample));
             if rng.random_bool(0.1) {

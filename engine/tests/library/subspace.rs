@@ -7,7 +7,8 @@ use crate::{normal, seeded};
 
 /// Wide or tall, so that both the covariance and the Gram matrix are used.
 fn data(rng: &mut SmallRng) -> Matrix {
-    let (features, samples) = (rng.random_range(3..40), rng.random_range(5..40));
+    let features = rng.random_range(3..40);
+    let samples = rng.random_range(5..40);
     Matrix::from_fn(features, samples, |row, _| 50.0 + (1.0 + row as f32) * normal(rng))
 }
 
@@ -49,7 +50,8 @@ fn a_small_table_gives_the_known_axes() {
 #[test]
 fn components_are_orthonormal_sorted_and_rebuild_the_data() {
     for data in seeded(60).map(|mut rng| data(&mut rng)) {
-        let (pca, count) = (all(&data), data.nrows().min(data.ncols() - 1));
+        let pca = all(&data);
+        let count = data.nrows().min(data.ncols() - 1);
         assert!((pca.components().transpose() * pca.components() - Matrix::identity(count, count)).amax() < 1e-4);
         assert!(pca.variances().is_sorted_by(|a, b| a >= b));
         assert!((pca.variances().iter().sum::<f32>() / pca.total_variance() - 1.0).abs() < 1e-4);
@@ -64,7 +66,8 @@ fn components_are_orthonormal_sorted_and_rebuild_the_data() {
 #[test]
 fn the_residual_is_what_the_kept_components_leave() {
     for data in seeded(30).map(|mut rng| data(&mut rng)) {
-        let (pca, sample) = (Pca::fit(&data, &Keep::Count(2).into()).unwrap(), column(&data, 1));
+        let pca = Pca::fit(&data, &Keep::Count(2).into()).unwrap();
+        let sample = column(&data, 1);
         let by_hand = mean_squared_error(&pca.reconstruct(&pca.project(sample)), sample);
         assert!((pca.residual(sample) - by_hand).abs() < 1e-3 * (1.0 + by_hand));
     }

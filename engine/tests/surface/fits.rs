@@ -67,7 +67,8 @@ fn a_partial_fit_restores_what_it_did_not_see() {
 #[test]
 fn difference_pca_whitens_differences_within_a_class() {
     let rng = &mut SmallRng::seed_from_u64(0);
-    let (people, ways) = (normal(12, 400, rng), normal(12, 2, rng));
+    let people = normal(12, 400, rng);
+    let ways = normal(12, 2, rng);
     let mut shots = || &people + &ways * normal(2, 400, rng) + normal(12, 400, rng) * 0.1;
     let [first, second, third] = [shots(), shots(), shots()];
     let data = Matrix::from_iterator(12, 800, first.iter().chain(&second).copied());

@@ -4,14 +4,16 @@ use crate::shapes::{rolled, sheet, sphere};
 
 /// The greatest error, as a share of the true distance.
 fn worst_error(mesh: &Mesh, source: usize, truth: impl Fn(&Point3, &Point3) -> f32) -> f32 {
-    let (found, from) = (Geodesics::new(mesh).from(source), mesh.vertices()[source]);
+    let found = Geodesics::new(mesh).from(source);
+    let from = mesh.vertices()[source];
     let others = mesh.vertices().iter().zip(found).filter(|(to, _)| **to != from);
     others.map(|(to, found)| (found / truth(&from, to) - 1.0).abs()).fold(0.0, f32::max)
 }
 
 #[test]
 fn on_a_plane_they_are_straight() {
-    let (square, obtuse) = (sheet(21, |u, v| [u, v, 0.0]), sheet(21, |u, v| [u - 0.4 * v, v, 0.0]));
+    let square = sheet(21, |u, v| [u, v, 0.0]);
+    let obtuse = sheet(21, |u, v| [u - 0.4 * v, v, 0.0]);
     for source in [0, 20, 220, 333] {
         for (mesh, most) in [(&square, 0.002), (&obtuse, 0.02)] {
             let error = worst_error(mesh, source, |a, b| (a - b).norm());

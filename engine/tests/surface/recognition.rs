@@ -4,7 +4,7 @@ use engine::face;
 use engine::gallery::{Gallery, Outcome, Policy};
 use engine::imaging::DecodeError;
 use engine::model::training::{self, Aligned, Portrait};
-use engine::model::{Block, Feature, Framing, Model, Recipe};
+use engine::model::{Block, Feature, Framing, Input, Model, Recipe};
 use engine::subspace::{dot, mean_squared_error};
 use engine::surface::{Measure, Scan, drawn};
 
@@ -14,7 +14,7 @@ const ENROLLED: std::ops::Range<u64> = STRANGERS..STRANGERS + 8;
 
 fn gallery() -> Gallery<u64> {
     let mut gallery = Gallery::new(&MODEL);
-    ENROLLED.for_each(|person| gallery.add(person, &embed(&drawn::scan(person, 0, 0.0))));
+    ENROLLED.for_each(|person| assert!(gallery.add(person, &embed(&drawn::scan(person, 0, 0.0)))));
     gallery
 }
 
@@ -87,7 +87,8 @@ fn surface_stress_is_least_for_the_same_person() {
 
 #[test]
 fn a_crop_gives_the_vector_again_but_only_to_its_own_kind() {
-    let (photos, file) = (Model::built_in(), drawn::scan(50, 0, 20.0));
+    let photos = Model::built_in();
+    let file = drawn::scan(50, 0, 20.0);
     let scan = observe(&file).dominant().face().unwrap().crop(&MODEL);
     let reloaded = Model::from_bytes(&MODEL.to_bytes()).unwrap();
     assert!(dot(&scan.embed(&reloaded).unwrap().coefficients, &embed(&file).coefficients) > 0.999);
@@ -105,6 +106,6 @@ fn a_crop_gives_the_vector_again_but_only_to_its_own_kind() {
 fn a_recipe_is_for_photos_or_for_scans() {
     let [depth, door] = ["depth", "door"].map(|name| Recipe::named(name).unwrap());
     assert!(Recipe { blocks: [depth.blocks.clone(), door.blocks.clone()].concat(), ..depth.clone() }.check().is_err());
-    assert!(Recipe { focal_length: None, ..depth }.check().is_err());
-    assert!(Recipe { focal_length: Some(365.0), ..door }.check().is_err());
+    assert!(Recipe { input: Input::Photo, ..depth }.check().is_err());
+    assert!(Recipe { input: Input::Scan { focal_length: 365.0 }, ..door }.check().is_err());
 }

@@ -83,7 +83,7 @@ fn a_turned_head_is_found_with_its_turn() {
         let seen = observe(&drawn::scan(50 + shot, shot, yaw));
         let (face, quality) = seen.dominant().face().map(|face| (face, face.quality())).unwrap();
         assert!(seen.faces().len() == 1 && (quality.yaw - yaw).abs() < 7.0, "{yaw}: {quality:?}");
-        assert_eq!(quality.flaw(Strictness::Enrolment), (yaw.abs() > 45.0).then_some(Flaw::Turned));
+        assert_eq!(face.flaw(&MODEL, Strictness::Enrolment), (yaw.abs() > 45.0).then_some(Flaw::Turned));
         assert!(face.bounds().contains(face.landmarks().0[35]));
     }
 }
@@ -124,6 +124,6 @@ fn too_little_of_a_face_is_refused() {
                     if (Point::new(x as f32, y as f32) - nose).norm() < reach { depth } else { 0 }
                 },
             ));
-        assert!(seen.faces().all(|face| face.quality().flaw(Strictness::Probe).is_some()), "{reach}");
+        assert!(seen.faces().all(|face| face.flaw(&MODEL, Strictness::Probe).is_some()), "{reach}");
     }
 }

@@ -11,7 +11,7 @@ use image::{ImageBuffer, ImageFormat, Luma};
 pub type Readings = ImageBuffer<Luma<u16>, Vec<u16>>;
 
 /// Drawn people below this number are the model's training set.
-pub const STRANGERS: u64 = 25;
+pub const STRANGERS: u64 = 40;
 
 pub static PORTRAITS: LazyLock<Vec<Portrait>> = LazyLock::new(|| {
     let portrait = |(person, (shot, yaw)): (u64, (u64, f32))| {

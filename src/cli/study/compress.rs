@@ -44,7 +44,8 @@ struct Summary {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (rank, quality) = (args.rank.map(usize::from), args.quality.unwrap_or(1.0));
+    let rank = args.rank.map(usize::from);
+    let quality = args.quality.unwrap_or(1.0);
     ensure!(quality > 0.0 && quality <= 1.0, "--quality must be above 0 and at most 1, such as 0.99");
     args.out.as_deref().map(picture::format_of).transpose()?;
     let name = args.picture.display().to_string();

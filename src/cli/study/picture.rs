@@ -22,7 +22,8 @@ pub fn format_of(path: &Path) -> Result<ImageFormat> {
 
 /// In the format that the name ends in.
 pub fn write(path: &Path, image: &DynamicImage) -> Result<()> {
-    let (format, mut file) = (format_of(path)?, Cursor::new(Vec::new()));
+    let format = format_of(path)?;
+    let mut file = Cursor::new(Vec::new());
     let ends_in = |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
     // Left to itself, the Netpbm encoder writes PAM under every name.
     let netpbm = |file, subtype| PnmEncoder::new(file).with_subtype(subtype);

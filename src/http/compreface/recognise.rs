@@ -112,9 +112,10 @@ fn similarity_of(decision: &Decision) -> f64 {
 /// `scores` is an `mse` and a threshold.
 fn similarity(is_match: bool, scores: Option<(f32, f32)>) -> f64 {
     let ratio = scores.map(|(mse, threshold)| f64::from(mse) / f64::from(threshold.max(f32::MIN_POSITIVE)));
-    match is_match {
-        true => ratio.map_or(DEVICE_MATCH, |ratio| 1.0 - 0.09 * ratio),
-        false => ratio.map_or(DEVICE_NO_MATCH, |ratio| 0.49 / (1.0 + ratio.powi(4) / 4.0)),
+    if is_match {
+        ratio.map_or(DEVICE_MATCH, |ratio| 1.0 - 0.09 * ratio)
+    } else {
+        ratio.map_or(DEVICE_NO_MATCH, |ratio| 0.49 / (1.0 + ratio.powi(4) / 4.0))
     }
 }
 

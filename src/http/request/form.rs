@@ -55,7 +55,8 @@ impl Form {
         let mut parts =
             multer::Multipart::new(futures_util::stream::iter([Ok::<_, std::convert::Infallible>(body)]), boundary);
         while let Some(part) = parts.next_field().await.map_err(broken)? {
-            let (name, is_file) = (part.name().unwrap_or_default().to_owned(), part.file_name().is_some());
+            let name = part.name().unwrap_or_default().to_owned();
+            let is_file = part.file_name().is_some();
             match picture_fields.iter().find(|&&field| field == name.trim_end_matches("[]")) {
                 Some(field) => self.add_picture(field, part.bytes().await.map_err(broken)?)?,
                 None if is_file => {

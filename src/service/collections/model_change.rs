@@ -30,13 +30,18 @@ pub async fn prepare(database: &Arc<Database>, collection: &str, chosen: &Chosen
         let as_of = store::site(&mut db).await?.last_change;
         let missing = underived(&mut db, collection, model).await?;
         drop(db);
-        for some in missing.chunks(CROPS_AT_ONCE) {
+        for (step, some) in missing.chunks(CROPS_AT_ONCE).enumerate() {
             let crops = samples::crops(&mut database.read().await?, some).await?;
             let rows = derive(crops, collection, model).await?;
             let mut write = database.write().await?;
             chosen.keep(&mut write).await?;
             stage(&mut write, rows).await?;
             write.commit().await?;
+            tracing::info!(
+                done = step * CROPS_AT_ONCE + some.len(),
+                of = missing.len(),
+                "deriving samples for a new model"
+            );
         }
         // After a long round, many may have been enrolled meanwhile.
         if missing.len() <= CROPS_AT_ONCE {

@@ -79,9 +79,10 @@ impl Follower {
         }
         if applied.as_ref().is_none_or(|before| before.last_event != site.last_event) {
             // Door events come from other replicas, or from this site's last process.
-            let doors = match self.store.is_shared() || applied.is_none() {
-                true => events::doors_since(&mut db, self.clock.now() - millis(STALE_AFTER)).await?,
-                false => Vec::new(),
+            let doors = if self.store.is_shared() || applied.is_none() {
+                events::doors_since(&mut db, self.clock.now() - millis(STALE_AFTER)).await?
+            } else {
+                Vec::new()
             };
             self.events.catch_up(site.last_event, doors, !self.store.is_shared());
         }
@@ -151,7 +152,7 @@ impl Follower {
     }
 }
 
-/// By collection.
+/// The subjects that these changes name, under the name of their collection.
 fn changed_subjects(changes: &BTreeSet<Change>) -> Result<BTreeMap<&str, Vec<SubjectId>>> {
     let mut subjects = BTreeMap::<_, Vec<_>>::new();
     for change in changes {

@@ -33,7 +33,9 @@ impl Client {
     fn new(roots: Vec<CertificateDer<'static>>) -> Self {
         let mut store = rustls::RootCertStore::empty();
         store.add_parsable_certificates(roots);
-        let config = rustls::ClientConfig::builder().with_root_certificates(store).with_no_client_auth();
+        let builder = rustls::ClientConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
+        let builder = builder.with_safe_default_protocol_versions().expect("the default provider has them");
+        let config = builder.with_root_certificates(store).with_no_client_auth();
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);
         tcp.set_nodelay(true);

@@ -130,7 +130,7 @@ impl Registry {
         self.0.read().get(name).cloned()
     }
 
-    /// By name.
+    /// In the order of their names.
     pub fn all(&self) -> Vec<Arc<Collection>> {
         self.0.read().values().cloned().collect()
     }

@@ -42,7 +42,7 @@ impl People {
         self.entries.get(&id).map(|entry| entry.name.clone())
     }
 
-    /// By name.
+    /// In the order of their names.
     pub fn all(&self) -> impl Iterator<Item = (&Name, SubjectId)> {
         self.ids.iter().map(|(name, &id)| (name, id))
     }

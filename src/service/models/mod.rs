@@ -84,7 +84,7 @@ impl Models {
         let mut all = self.all().await?;
         for model in &mut all {
             model.used_by.retain(|name| caller.sees(name));
-            model.trained_on.take_if(|name| !caller.sees(name));
+            model.trained_on = model.trained_on.clone().filter(|name| caller.sees(name));
         }
         all.retain(|model| {
             let is_ready_made = matches!(model.source, Source::BuiltIn | Source::Sface);

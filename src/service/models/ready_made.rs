@@ -12,8 +12,7 @@ use crate::service::memory::{Caller, Collection};
 use crate::store::models;
 
 /// What the built-in model costs. `docs/accuracy.md` has the figures.
-const COST: &str =
-    "the built-in model turns away about a third of members who come back on another day, and `sface` almost none";
+const COST: &str = "the built-in model turns away members in about half of the frames when they come back on another day, and `sface` in almost none";
 
 /// A model for a collection. A ready-made one may not be stored yet.
 #[derive(Clone)]

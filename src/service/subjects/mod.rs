@@ -38,7 +38,7 @@ pub struct Subject {
     pub access: Access,
     pub samples: usize,
     pub created: i64,
-    /// At any door.
+    /// The end of its latest lock, at whichever door.
     pub locked_until: Option<i64>,
 }
 
@@ -52,7 +52,7 @@ pub struct Listing<'a> {
 }
 
 impl Subjects {
-    /// By name.
+    /// In the order of their names.
     pub async fn list(&self, caller: &Caller, collection: Option<&str>, listing: Listing<'_>) -> Result<Vec<Subject>> {
         let collection = self.collections.for_caller(caller, collection)?;
         let after = names::composed(listing.after);

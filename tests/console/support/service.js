@@ -10,10 +10,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 export const BINARY = process.env.EIGENGATE_BIN ?? assert.fail("set EIGENGATE_BIN to a built eigengate binary");
 
-/** Without the caller's own settings, which might name a real database. */
-export const ENVIRONMENT = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !name.startsWith("EIGENGATE_")),
-);
+/** Without the caller's own settings, which might name a real database, and with no model to download or find. */
+export const ENVIRONMENT = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("EIGENGATE_"))),
+  EIGENGATE_DOWNLOAD: "false",
+  EIGENGATE_MODELS: join(tmpdir(), randomUUID()),
+};
 
 /** @param {import("node:net").Server} server */
 export async function listen(server) {
@@ -27,8 +29,9 @@ export async function startService() {
   const port = await listen(spare);
   await once(spare.close(), "close");
   const [url, key, data] = [`http://127.0.0.1:${port}/`, randomUUID(), mkdtempSync(join(tmpdir(), "eigengate-"))];
+  const models = join(data, "models");
   const child = spawn(BINARY, ["serve", "--listen", `127.0.0.1:${port}`, "--data", data, "--log", "error"], {
-    env: { ...ENVIRONMENT, EIGENGATE_ADMIN_KEY: key },
+    env: { ...ENVIRONMENT, EIGENGATE_ADMIN_KEY: key, EIGENGATE_MODELS: models },
     stdio: ["ignore", "ignore", "inherit"],
   });
   const exit = once(child, "exit");
@@ -54,6 +57,7 @@ export async function startService() {
   }
 
   return {
+    models,
     url,
     port,
     key,

@@ -96,10 +96,12 @@ impl Example {
             };
             (0..200).map(light).collect()
         });
-        let (grey, nose) = (self.picture.base(), 0.7 * self.shape.nose_offset());
+        let grey = self.picture.base();
+        let nose = 0.7 * self.shape.nose_offset();
         let to_map = (self.shape.pose() * upright(nose.x, nose.y, 1.0) * relief::shading_to_face()).inverse();
         let light = Patch::warp(&LIGHTS[rng.random_range(0..LIGHTS.len())], &to_map, grey.width(), grey.height());
-        let (ambient, gain) = (rng.random_range(-3.5f32..-0.7).exp(), rng.random_range(1.0..1.7));
+        let ambient = rng.random_range(-3.5f32..-0.7).exp();
+        let gain = rng.random_range(1.0..1.7);
         let lit =
             self.shaded(|index, _, level| gain * level * (ambient + (1.0 - ambient) * light.levels[index] / 255.0));
         lit.noisy(rng.random_range(0.0..1.2), rng)
@@ -132,7 +134,8 @@ impl Example {
 
     /// Cut close on every side, or by one edge.
     pub fn cropped(&self, rng: &mut SmallRng) -> Self {
-        let (pose, grey) = (self.shape.pose(), self.picture.base());
+        let pose = self.shape.pose();
+        let grey = self.picture.base();
         let lone_edge = rng.random_bool(0.3).then(|| rng.random_range(0..4));
         let tight = [0.36..0.55, 0.28..0.7, 0.36..0.55, 0.42..0.75];
         let [left, top, right, bottom] = std::array::from_fn(|edge| match lone_edge {
@@ -141,11 +144,10 @@ impl Example {
             None => rng.random_range(tight[edge].clone()),
         } * pose.scaling());
         let centre = pose * Point::origin();
-        let (x, y) = ((centre.x - left) as usize, (centre.y - top) as usize);
-        let (width, height) = (
-            ((centre.x + right) as usize).min(grey.width()) - x,
-            ((centre.y + bottom) as usize).min(grey.height()) - y,
-        );
+        let x = (centre.x - left) as usize;
+        let y = (centre.y - top) as usize;
+        let width = ((centre.x + right) as usize).min(grey.width()) - x;
+        let height = ((centre.y + bottom) as usize).min(grey.height()) - y;
         let shape = self.shape.mapped(&upright(-(x as f32), -(y as f32), 1.0));
         Self { picture: Pyramid::new(grey.region(x, y, width, height)), shape }
     }
@@ -165,9 +167,11 @@ impl Example {
 
     /// Rough hair over the jaw and mouth.
     fn bearded(&self, rng: &mut SmallRng) -> Self {
-        let (tone, cover, length) =
-            (rng.random_range(0.15f32..1.2), rng.random_range(0.5f32..1.0), rng.random_range(0.28..0.45));
-        let (shift, hair) = (0.5 * self.shape.nose_offset().x, tone * self.grey_at(Point::new(0.0, -0.1)));
+        let tone = rng.random_range(0.15f32..1.2);
+        let cover = rng.random_range(0.5f32..1.0);
+        let length = rng.random_range(0.28..0.45);
+        let shift = 0.5 * self.shape.nose_offset().x;
+        let hair = tone * self.grey_at(Point::new(0.0, -0.1));
         self.shaded(|_, at, level| {
             let within = |y: f32, across: f32, down: f32| {
                 ((1.0 - ((at.x - shift) / across).powi(2) - ((at.y - y) / down).powi(2)) * 3.0).clamp(0.0, 1.0)
@@ -180,8 +184,9 @@ impl Example {
     /// Something plain in front of a part of the face.
     fn covered(&self, rng: &mut SmallRng) -> Self {
         let centre = Point::new(rng.random_range(-0.6..0.6), rng.random_range(-0.6..0.7));
-        let (across, down, tone) =
-            (rng.random_range(0.08..0.3), rng.random_range(0.08..0.22), rng.random_range(0.0..255.0));
+        let across = rng.random_range(0.08..0.3);
+        let down = rng.random_range(0.08..0.22);
+        let tone = rng.random_range(0.0..255.0);
         self.shaded(|_, at, level| {
             let is_under = ((at.x - centre.x) / across).powi(2) + ((at.y - centre.y) / down).powi(2) < 1.0;
             if is_under { 0.9 * tone + 0.1 * level } else { level }
@@ -254,9 +259,11 @@ impl Example {
 
     /// Maps each pixel's index, face coordinates and level to a new level.
     pub fn shaded(&self, mut level: impl FnMut(usize, Point, f32) -> f32) -> Self {
-        let (grey, to_face) = (self.picture.base(), self.shape.pose().inverse());
+        let grey = self.picture.base();
+        let to_face = self.shape.pose().inverse();
         let shaded = Grey::from_fn(grey.width(), grey.height(), |x, y| {
-            let (index, at) = (y * grey.width() + x, to_face * Point::new(x as f32 + 0.5, y as f32 + 0.5));
+            let index = y * grey.width() + x;
+            let at = to_face * Point::new(x as f32 + 0.5, y as f32 + 0.5);
             (level(index, at, grey.pixels()[index].into()) + 0.5) as u8
         });
         Self { picture: Pyramid::new(shaded), shape: self.shape.clone() }

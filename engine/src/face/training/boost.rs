@@ -36,8 +36,10 @@ impl Sample {
 }
 
 pub fn grow(mut faces: Vec<Sample>, scenes: &Scenes, stages: usize, step_done: impl Fn()) -> Ferns {
-    let (mut cascade, mut others) = (Ferns::default(), Vec::new());
-    let (mut rng, pool) = (SmallRng::seed_from_u64(0), faces.len());
+    let mut cascade = Ferns::default();
+    let mut others = Vec::new();
+    let mut rng = SmallRng::seed_from_u64(0);
+    let pool = faces.len();
     for stage in 0..stages {
         let wanted = pool.saturating_sub(others.len());
         others.extend(scenes.mine(stage as u64, wanted, pool as u64 / 16, |scene, rng| {
@@ -113,7 +115,8 @@ fn weights(class: &[Sample], sign: f32) -> Vec<f32> {
 /// Two features of the same kind, more often near each other than not.
 fn random_pair(rng: &mut SmallRng) -> [u16; 2] {
     let planes = if rng.random_bool(0.65) { 0..GREY_PLANES } else { GREY_PLANES..PLANES };
-    let (x, y) = (rng.random_range(0..WINDOW), rng.random_range(0..WINDOW));
+    let x = rng.random_range(0..WINDOW);
+    let y = rng.random_range(0..WINDOW);
     [0, [1, 2, 4, WINDOW][rng.random_range(0..4)]].map(|reach| {
         let mut near = |at: usize| rng.random_range(at.saturating_sub(reach)..WINDOW.min(at + reach + 1));
         let cell = near(y) * WINDOW + near(x);
@@ -125,9 +128,10 @@ type Bits = [u64; WORDS];
 
 /// For each candidate, its outcome on each of the drawn windows.
 fn outcomes(class: &[Sample], weights: &[f32], candidates: &[[u16; 2]], seed: u64) -> Vec<Bits> {
-    let (mut rng, by_weight) =
-        (SmallRng::seed_from_u64(seed), WeightedIndex::new(weights).expect("the worst sample has weight"));
-    let (mut bits, mut block) = (vec![[0; WORDS]; candidates.len()], [[0; 64]; FEATURES]);
+    let mut rng = SmallRng::seed_from_u64(seed);
+    let by_weight = WeightedIndex::new(weights).expect("the worst sample has weight");
+    let mut bits = vec![[0; WORDS]; candidates.len()];
+    let mut block = [[0; 64]; FEATURES];
     for word in 0..WORDS {
         for lane in 0..64 {
             let drawn = &class[rng.sample(&by_weight)];

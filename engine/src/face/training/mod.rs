@@ -23,12 +23,7 @@ use crate::subspace::algebra::orthonormal;
 use crate::subspace::{FitError, Keep, Linear, Pca, Perceptron, Ridge, TrainingCase, columns};
 
 /// The share of the faces' windows that each stage of the finished ferns may reject.
-const FINAL_STAGE_LOSS: f32 = 0.004;
-
-pub fn knob(f: &mut Finder, faces: &[Example], loss: f32) {
-    let t = Trainer { faces, scenes: Scenes { photos: &[], faces }, progress: &() };
-    boost::tighten(&mut f.ferns, t.face_windows(16..20), loss);
-} //KNOB
+const FINAL_STAGE_LOSS: f32 = 0.0035;
 
 /// Needs at least one of each. The result depends on nothing but the data and the processor.
 pub fn train(faces: &[Example], photos: &[Pyramid], progress: &dyn Progress) -> Result<Finder, FitError> {
@@ -81,7 +76,8 @@ impl Trainer<'_> {
             poses.extend(ferns.propose(&copy.picture, 0.4 * truth.scaling()).choose(rng));
             poses.iter().filter_map(|pose| window_case(copy, pose)).collect()
         });
-        let (wanted, most) = (cases.len() / 2, 12 * self.faces.len() as u64);
+        let wanted = cases.len() / 2;
+        let most = 12 * self.faces.len() as u64;
         cases.extend(self.scenes.mine(1000, wanted, most, |scene, rng| {
             let mut poses = ferns.propose(scene, SMALLEST);
             poses.push(whole(scene, rng));

@@ -40,7 +40,7 @@ impl Scenes<'_> {
         found
     }
 
-    /// The portraits serve too, turned so far that neither the sitter nor a bystander counts: they
+    /// The portraits serve too, turned so far that neither the subject nor a bystander counts: they
     /// bring hair, clothes and lettering, and teach the finder which way is up.
     fn random(&self, rng: &mut SmallRng) -> Pyramid {
         let grey = match rng.random_range(0..40) {
@@ -68,7 +68,8 @@ impl Scenes<'_> {
 }
 
 fn part(photo: &Pyramid, turn: f32, rng: &mut SmallRng) -> Grey {
-    let (width, height) = (photo.base().width() as f32, photo.base().height() as f32);
+    let width = photo.base().width() as f32;
+    let height = photo.base().height() as f32;
     let step = rng.random_range(-0.4f32..1.1).exp();
     let side = (width.min(height) / step * rng.random_range(0.6..1.0)).clamp(32.0, 200.0);
     let mut place = |len: f32| len / 2.0 + rng.random_range(-0.5..0.5) * (len - side * step).max(0.0);
@@ -79,6 +80,7 @@ fn part(photo: &Pyramid, turn: f32, rng: &mut SmallRng) -> Grey {
 
 /// Noise of a random grain.
 fn texture(rng: &mut SmallRng) -> Grey {
-    let (side, spread) = (rng.random_range(12..160), rng.random_range(1..128));
+    let side = rng.random_range(12..160);
+    let spread = rng.random_range(1..128);
     Grey::from_fn(side, side, |_, _| rng.random_range(128 - spread..128 + spread)).resized(160, 160)
 }

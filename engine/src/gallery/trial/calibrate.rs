@@ -13,18 +13,21 @@ use crate::model::{Calibration, Embedding, Framing, Model, Observation};
 use crate::subspace::dot;
 
 /// The fit aims at this share of the promised rates, which leaves room for sites that it has not seen.
-const AIM: f32 = 0.5;
+const AIM: f32 = 0.7;
 /// Identify may name a stranger this many times as often as verify may let one in.
 const IDENTIFY_PROMISE: f32 = 10.0;
+/// Counts of strangers let in are small, so chance moves them. This many are added to both the count
+/// and its aim, which keeps one odd pair at a small site from setting everybody's threshold.
+const CHANCE_ALLOWANCE: f32 = 4.0;
 /// An attempt counts partly when its cosine is within about this of the threshold. That gives the
 /// search a slope, and makes near misses cost something.
-const SOFTNESS: f32 = 0.01;
+const SOFTNESS: f32 = 0.006;
 /// Strangers below this cosine are counted and not kept, since no threshold comes near them.
-const HOPELESS_COSINE: f32 = 0.18;
+const HOPELESS_COSINE: f32 = 0.28;
 /// Of each kind of attempt by strangers, at each site and gallery size.
 const MOST_ATTEMPTS: usize = 20_000;
 /// Each round tries a step up and down for every parameter. A step is a share of the parameter's range.
-const STEPS: [f32; 6] = [0.1, 0.05, 0.025, 0.012, 0.006, 0.003];
+const STEPS: [f32; 5] = [0.05, 0.025, 0.012, 0.006, 0.003];
 const ROUNDS_PER_STEP: usize = 8;
 
 /// What members and strangers did at one site, recorded so that any calibration can be tried on it quickly.
@@ -80,12 +83,15 @@ impl Attempts {
     /// Members turned away, and a steep price for every rate that is above its aim.
     fn cost(&self, rule: &Rule) -> f32 {
         let aim = AIM * Policy::default().false_match_rate as f32;
-        let excess = |rate: f32, aim: f32| (rate / aim).max(1.0).ln();
+        let excess = |tries: &Tries, aim: f32| {
+            let count = tries.count as f32;
+            ((tries.matched(rule) * count + CHANCE_ALLOWANCE) / (aim * count + CHANCE_ALLOWANCE)).max(1.0).ln()
+        };
         let mut cost = 0.0;
         for gallery in &self.galleries {
             cost -= gallery.member_claims.matched(rule) + 0.5 * gallery.member_searches.matched(rule);
-            cost += 2.0 * excess(gallery.stranger_claims.matched(rule), aim);
-            cost += 2.0 * excess(gallery.stranger_searches.matched(rule), IDENTIFY_PROMISE * aim);
+            cost += 2.0 * excess(&gallery.stranger_claims, aim);
+            cost += 2.0 * excess(&gallery.stranger_searches, IDENTIFY_PROMISE * aim);
         }
         cost / self.galleries.len() as f32
     }

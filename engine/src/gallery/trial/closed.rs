@@ -48,8 +48,10 @@ impl ClosedSet {
     pub fn by(shots: &[Shot], distance: impl Fn(usize, usize) -> Option<f32> + Sync) -> Option<Self> {
         let lineup = Lineup::of(shots);
         let measure = |&probe: &usize| {
-            let ((mut row, samples), own) = (lineup.nearest(probe, &distance), shots[probe].person);
-            let (place, right_mse) = (rank_of(&row, own), std::mem::replace(&mut row[own], f32::INFINITY));
+            let (mut row, samples) = lineup.nearest(probe, &distance);
+            let own = shots[probe].person;
+            let place = rank_of(&row, own);
+            let right_mse = std::mem::replace(&mut row[own], f32::INFINITY);
             let rival = (0..row.len()).min_by(|&a, &b| row[a].total_cmp(&row[b])).unwrap_or(own);
             let mistake =
                 Mistake { probe, wrong: samples[rival], wrong_mse: row[rival], right: samples[own], right_mse };
@@ -98,7 +100,8 @@ impl<'a> Lineup<'a> {
 
     /// The distance to each person's nearest sample, infinite if there is none, and which sample that is.
     fn nearest(&self, probe: usize, distance: &impl Fn(usize, usize) -> Option<f32>) -> (Vec<f32>, Vec<usize>) {
-        let (mut row, mut samples) = (vec![f32::INFINITY; self.people], vec![0; self.people]);
+        let mut row = vec![f32::INFINITY; self.people];
+        let mut samples = vec![0; self.people];
         for &sample in &self.enrolled {
             let person = self.shots[sample].person;
             if let Some(nearer) = distance(probe, sample).filter(|&distance| distance < row[person]) {

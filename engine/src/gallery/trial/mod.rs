@@ -25,7 +25,7 @@ pub struct Shot {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
-    /// Enrolled.
+    /// Enrolled before any probe comes.
     Sample,
     /// Presented later. One of a person with no sample is a stranger's.
     Probe,

@@ -22,7 +22,8 @@ fn decode_or_unwind(file: &[u8], detail: Detail) -> Result<Picture, DecodeError>
     let damaged = |error: std::io::Error| DecodeError::Damaged(error.to_string());
     let builder = Decompress::with_markers(&[Marker::APP(1)]).with_err(strict_errors());
     let mut jpeg = builder.from_mem(file).map_err(damaged)?;
-    let (size, shrink) = (jpeg.size(), shrink_for(jpeg.size(), detail)?);
+    let size = jpeg.size();
+    let shrink = shrink_for(jpeg.size(), detail)?;
     if memchr::memmem::find_iter(file, b"\xff\xda\x00\x08\x01").nth(MAX_SCANS).is_some() {
         return Err(DecodeError::Unsupported(format!("JPEG of more than {MAX_SCANS} scans")));
     }
@@ -32,7 +33,8 @@ fn decode_or_unwind(file: &[u8], detail: Detail) -> Result<Picture, DecodeError>
     let space = if is_ink { ColorSpace::JCS_CMYK } else { ColorSpace::JCS_GRAYSCALE };
     let mut rows = jpeg.to_colorspace(space).map_err(damaged)?;
     let samples: Vec<u8> = rows.read_scanlines().map_err(damaged)?;
-    let (columns, lines) = (rows.width(), rows.height());
+    let columns = rows.width();
+    let lines = rows.height();
     let grey = if is_ink { from_ink(columns, lines, &samples) } else { Grey::new(columns, lines, samples) };
     Ok(finished(grey, shrink, size, exif.as_deref()))
 }

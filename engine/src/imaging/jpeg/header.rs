@@ -29,7 +29,8 @@ pub struct Component {
 
 impl<'a> Header<'a> {
     pub fn read(file: &'a [u8]) -> Option<Self> {
-        let (mut header, mut rest) = (Self::default(), file.strip_prefix(b"\xff\xd8")?);
+        let mut header = Self::default();
+        let mut rest = file.strip_prefix(b"\xff\xd8")?;
         loop {
             let (&[0xff, marker, high, low], after) = rest.split_first_chunk()? else { return None };
             let (segment, after) =

@@ -82,7 +82,9 @@ impl Table {
         let lengths = (1..).zip(counts).flat_map(|(length, &count)| std::iter::repeat_n(length, count.into()));
         let mut start = 0u32;
         for (length, &symbol) in lengths.zip(symbols) {
-            let (run, size, end) = (symbol >> 4, symbol & 15, start + (1 << (16 - length)));
+            let run = symbol >> 4;
+            let size = symbol & 15;
+            let end = start + (1 << (16 - length));
             let advance = if is_ac && size == 0 && run != 15 { END } else { run + 1 };
             let step = Step { bits: length as u8 + size, size, advance };
             if end > 1 << 16 || (!is_ac && run > 0) {

@@ -32,7 +32,8 @@ fn luma<const SIDE: usize, const AREA: usize, const READ: usize>(header: &Header
         .iter()
         .map(|component| Some((component.across * component.down, tables(component.codes)?)))
         .collect::<Option<Vec<_>>>()?;
-    let (across, down) = (header.width.div_ceil(8 * luma.across), header.height.div_ceil(8 * luma.down));
+    let across = header.width.div_ceil(8 * luma.across);
+    let down = header.height.div_ceil(8 * luma.down);
     let (bytes, ends) = unstuffed(header.scan);
     // No block takes less than two bits, so a header cannot claim memory that its file does not earn.
     if across * down > 4 * bytes.len() {
@@ -42,45 +43,50 @@ fn luma<const SIDE: usize, const AREA: usize, const READ: usize>(header: &Header
     let mut pixels = vec![0; stride * down * luma.down * SIDE];
     let interval = if header.restart_interval == 0 { across * down } else { header.restart_interval };
     for (number, first) in (0..across * down).step_by(interval).enumerate() {
-        let (start, end) = (number.checked_sub(1).map_or(0, |before| ends[before]), *ends.get(number)?);
+        let start = number.checked_sub(1).map_or(0, |before| ends[before]);
+        let end = *ends.get(number)?;
         let (used, furthest) = vectorised!(_ => {
-            let (mut bits, mut level, mut furthest) = (Bits::new(&bytes[start..]), 0i32, 0);
-            let (mut column, mut row) = (first % across, first / across);
-            for _ in 0..interval.min(across * down - first) {
-                for (y, x) in (0..luma.down * luma.across).map(|block| (block >> (luma.across - 1), block & (luma.across - 1))) {
-                    let (mut place, change) = dc.read(&mut bits);
-                    level = level.wrapping_add(change);
-                    let mut block = [128.0 + level as f32 * patterns[0].0[0]; AREA];
-                    while place < READ {
-                        let (advance, value) = ac.read(&mut bits);
-                        place += advance;
-                        if let Some(pattern) = patterns.get(place - 1) {
-                            block = std::array::from_fn(|pixel| block[pixel] + value as f32 * pattern.0[pixel]);
+                    let mut bits = Bits::new(&bytes[start..]);
+        let mut level = 0i32;
+        let mut furthest = 0;
+                    let mut column = first % across;
+        let mut row = first / across;
+                    for _ in 0..interval.min(across * down - first) {
+                        for (y, x) in (0..luma.down * luma.across).map(|block| (block >> (luma.across - 1), block & (luma.across - 1))) {
+                            let (mut place, change) = dc.read(&mut bits);
+                            level = level.wrapping_add(change);
+                            let mut block = [128.0 + level as f32 * patterns[0].0[0]; AREA];
+                            while place < READ {
+                                let (advance, value) = ac.read(&mut bits);
+                                place += advance;
+                                if let Some(pattern) = patterns.get(place - 1) {
+                                    block = std::array::from_fn(|pixel| block[pixel] + value as f32 * pattern.0[pixel]);
+                                }
+                            }
+                            furthest = furthest.max(ac.skip(&mut bits, place));
+                            // Adding 2^23 leaves the rounded value in the low bits; unlike a cast, it vectorises.
+                            let block: [u8; AREA] = std::array::from_fn(|pixel| (block[pixel].clamp(0.0, 255.0) + 8_388_608.0).to_bits() as u8);
+                            let corner = ((row * luma.down + y) * stride + column * luma.across + x) * SIDE;
+                            for (line, levels) in block.as_chunks::<SIDE>().0.iter().enumerate() {
+                                pixels[corner + line * stride..][..SIDE].copy_from_slice(levels);
+                            }
                         }
+                        for (blocks, [dc, ac]) in &chroma {
+                            for _ in 0..*blocks {
+                                let (place, _) = dc.read(&mut bits);
+                                furthest = furthest.max(ac.skip(&mut bits, place));
+                            }
+                        }
+                        (column, row) = if column + 1 == across { (0, row + 1) } else { (column + 1, row) };
                     }
-                    furthest = furthest.max(ac.skip(&mut bits, place));
-                    // Adding 2^23 leaves the rounded value in the low bits; unlike a cast, it vectorises.
-                    let block: [u8; AREA] = std::array::from_fn(|pixel| (block[pixel].clamp(0.0, 255.0) + 8_388_608.0).to_bits() as u8);
-                    let corner = ((row * luma.down + y) * stride + column * luma.across + x) * SIDE;
-                    for (line, levels) in block.as_chunks::<SIDE>().0.iter().enumerate() {
-                        pixels[corner + line * stride..][..SIDE].copy_from_slice(levels);
-                    }
-                }
-                for (blocks, [dc, ac]) in &chroma {
-                    for _ in 0..*blocks {
-                        let (place, _) = dc.read(&mut bits);
-                        furthest = furthest.max(ac.skip(&mut bits, place));
-                    }
-                }
-                (column, row) = if column + 1 == across { (0, row + 1) } else { (column + 1, row) };
-            }
-            (bits.bytes_used(), furthest)
-        });
+                    (bits.bytes_used(), furthest)
+                });
         if used > end - start || furthest >= BROKEN {
             return None;
         }
     }
-    let (width, height) = ((header.width * SIDE).div_ceil(8), (header.height * SIDE).div_ceil(8));
+    let width = (header.width * SIDE).div_ceil(8);
+    let height = (header.height * SIDE).div_ceil(8);
     (1..height).filter(|_| width < stride).for_each(|y| pixels.copy_within(y * stride..y * stride + width, y * width));
     pixels.truncate(width * height);
     Some(Grey::new(width, height, pixels))
@@ -109,7 +115,9 @@ fn patterns<const SIDE: usize, const AREA: usize, const READ: usize>(quantiser: 
 
 /// The scan's bytes with the zero after each 0xFF taken out, and where each restart interval ends.
 fn unstuffed(scan: &[u8]) -> (Vec<u8>, Vec<usize>) {
-    let (mut bytes, mut ends, mut start) = (Vec::with_capacity(scan.len() + 16), Vec::new(), 0);
+    let mut bytes = Vec::with_capacity(scan.len() + 16);
+    let mut ends = Vec::new();
+    let mut start = 0;
     for place in memchr::memchr_iter(0xff, scan).chain([scan.len()]) {
         bytes.extend(&scan[start.min(place)..place]);
         start = place + 2;

@@ -22,7 +22,8 @@ pub struct Describer {
 
 impl Describer {
     pub fn new(picture: &Pyramid, shape: &Shape) -> Self {
-        let (pose, base) = (shape.pose(), picture.base());
+        let pose = shape.pose();
+        let base = picture.base();
         let to_picture = VIEW.to_picture(&pose);
         let picture_size = Point::new(base.width() as f32, base.height() as f32);
         let left_share = 1.0 / (1.0 + (-8.0 * shape.nose_offset().x).exp());
@@ -41,8 +42,8 @@ impl Describer {
             let share = if mirror_of(index) == index { 0.5 } else { self.left_share };
             let [(near, near_seen), (far, far_seen)] =
                 [(index, share), (mirror_of(index), 1.0 - share)].map(|(index, share)| {
-                    let (mut descriptor, seen) =
-                        (pooled.describe(self.shape.0[index], cell), self.seen(self.shape.0[index], cell));
+                    let mut descriptor = pooled.describe(self.shape.0[index], cell);
+                    let seen = self.seen(self.shape.0[index], cell);
                     normalise(&mut descriptor);
                     // Cells outside the picture are empty, which would inflate the others.
                     let gain = (seen.iter().sum::<f32>() / 16.0).sqrt();
@@ -50,7 +51,8 @@ impl Describer {
                     (descriptor, seen.map(|seen| share * seen * seen))
                 });
             for (here, there) in (0..16).map(|cell| (cell, cell ^ 3)) {
-                let (start, missing) = (features.values.len() as u32, 1.0 - near_seen[here] - far_seen[there]);
+                let start = features.values.len() as u32;
+                let missing = 1.0 - near_seen[here] - far_seen[there];
                 let joined =
                     |d: usize| near_seen[here] * near[here][d] + far_seen[there] * far[there][MIRRORED_DIRECTION[d]];
                 features.values.extend(std::array::from_fn::<_, 8, _>(joined));

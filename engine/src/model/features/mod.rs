@@ -148,7 +148,8 @@ pub fn standardised(mut values: Vec<f32>) -> Vec<f32> {
 /// Central differences along (1, 0) or (0, 1), with the contrast taken out.
 pub fn derivative(levels: &[f32], (width, height): (usize, usize), (across, down): (usize, usize)) -> Vec<f32> {
     let slope = |index: usize| {
-        let (x, y) = (index % width, index / width);
+        let x = index % width;
+        let y = index / width;
         let ahead = (y + down).min(height - 1) * width + (x + across).min(width - 1);
         levels[ahead] - levels[y.saturating_sub(down) * width + x.saturating_sub(across)]
     };

@@ -19,10 +19,12 @@ pub fn mesh() -> &'static [[usize; 3]] {
 
 /// Standardised inside the mesh, and zero outside it.
 pub fn texture(picture: &Pyramid, shape: &Shape, size: (usize, usize)) -> Vec<f32> {
-    let (pose, grid) = (shape.pose(), pixel_view(size));
+    let pose = shape.pose();
+    let grid = pixel_view(size);
     let side = (3.0 * grid.unit) as usize + 2;
     let wide = View { width: side, height: side, unit: 1.5 * grid.unit, middle: grid.middle };
-    let (source, from) = (wide.cut(picture, &pose), shape.mapped(&wide.to_picture(&pose).inverse()));
+    let source = wide.cut(picture, &pose);
+    let from = shape.mapped(&wide.to_picture(&pose).inverse());
     let to = Shape::mean().mapped(&grid.to_picture(&nalgebra::one()).inverse());
     let mut levels = vec![None; size.0 * size.1];
     for corners in mesh() {

@@ -24,7 +24,7 @@ const ALTERED: usize = 2500;
 type Alteration = fn(&Example, &mut SmallRng) -> Example;
 
 /// With the weight of each against the natural variation within a person. More costs accuracy.
-const ALTERATIONS: [(Alteration, f32); 10] = [
+const ALTERATIONS: [(Alteration, f32); 11] = [
     (Example::turned, 0.1),
     (Example::relit, 0.2),
     (Example::cropped, 0.02),
@@ -35,6 +35,7 @@ const ALTERATIONS: [(Alteration, f32); 10] = [
     (|face, rng| face.masked(rng.random_range(40.0..230.0)), 0.02),
     (|face, rng| face.spectacled(rng.random_range(0.05..0.4), rng.random_range(0.1..0.3)), 0.02),
     (|face, rng| face.spectacled(rng.random_range(0.8..1.0), rng.random_range(0.1..0.3)), 0.02),
+    (|face, _| face.mirrored(), 0.5),
 ];
 
 pub(super) struct Fitted {
@@ -127,7 +128,8 @@ fn centred_features(recipe: &Recipe, portraits: &[&Portrait]) -> (Vec<f32>, Matr
         features.missing
     };
     let missing: Vec<_> = values.par_chunks_exact_mut(len).zip(portraits).map(extract).collect();
-    let (mut sums, mut counts) = (vec![0.0; len], vec![portraits.len() as f64; len]);
+    let mut sums = vec![0.0; len];
+    let mut counts = vec![portraits.len() as f64; len];
     for (sample, missing) in values.chunks_exact(len).zip(&missing) {
         sums.iter_mut().zip(sample).for_each(|(sum, &value)| *sum += f64::from(value));
         missing.iter().for_each(|&(index, share)| counts[index as usize] -= f64::from(share));
@@ -168,7 +170,8 @@ fn evened(projection: &Matrix, data: &Matrix, whiten: f32) -> Result<Matrix, Fit
 }
 
 fn parts(recipe: &Recipe, data: &Matrix, labels: &[usize]) -> Result<Vec<Part>, FitError> {
-    let (mut parts, mut start) = (Vec::new(), 0);
+    let mut parts = Vec::new();
+    let mut start = 0;
     for block in &recipe.blocks {
         let (count, len) = layout(block.feature, recipe);
         let rows = |part: usize| data.rows(start + part * len, len);
@@ -234,15 +237,7 @@ fn alter(recipe: &Recipe, finder: &Finder, portraits: &[&Portrait], joiner: &Joi
     let copies = |(kind, &(alteration, weight)): (usize, &(Alteration, f32))| {
         let chosen =
             (kind % stride..portraits.len()).step_by(stride).filter_map(|n| Some((n, portraits[n].example()?)));
-        chosen.map(move |(n, example)| {
-            (
-                n,
-                example,
-                alteration,
-                std::env::var(format!("W{kind}")).map_or(weight, |w| w.parse().unwrap()) /*KNOB*/ * stride as f32
-                    / portraits.len() as f32,
-            )
-        })
+        chosen.map(move |(n, example)| (n, example, alteration, weight * stride as f32 / portraits.len() as f32))
     };
     let jobs: Vec<_> = ALTERATIONS.iter().enumerate().flat_map(copies).collect();
     let joined = from_columns(joiner.joined_len(), jobs.len(), |job| {

@@ -85,7 +85,7 @@ pub fn train(
         projector: fitted.projector,
         held_out: if records_fit { held_out(recipe, finder, portraits) } else { Vec::new() },
         prior,
-        calibration: Calibration::UNFITTED,
+        calibration: Calibration::FORMAT_1,
         training: TrainingSummary { people: labels.iter().max().map_or(0, |last| last + 1), pictures: portraits.len() },
         fingerprints,
     };

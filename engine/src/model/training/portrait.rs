@@ -52,7 +52,8 @@ impl Portrait {
 
     /// A person's face in a picture, with its landmarks. `origin` names the picture in messages.
     pub fn fitted(person: &str, origin: &str, picture: &Pyramid, shape: &Shape) -> Self {
-        let (example, width) = (Example { picture: picture.clone(), shape: shape.clone() }, shape.pose().scaling());
+        let example = Example { picture: picture.clone(), shape: shape.clone() };
+        let width = shape.pose().scaling();
         let is_roomy = picture.base().shorter_side() as f32 > 2.0 * width.min(FACE_WIDTH) + 64.0
             && picture.base().shorter_side() as f32 > 1.9 * width;
         let example = if is_roomy { example.framed(width.min(FACE_WIDTH), 0.0) } else { example };

@@ -29,7 +29,8 @@ impl Aligned {
         progress.begin("Aligning scans", 1);
         let named = portraits.iter().filter_map(|portrait| Some((portrait.person.as_str(), portrait.head()?)));
         let (people, heads): (Vec<_>, Vec<_>) = named.unzip();
-        let ((atlas, heads), labels) = (Atlas::learn(&heads)?, sources::labels(people));
+        let (atlas, heads) = Atlas::learn(&heads)?;
+        let labels = sources::labels(people);
         let reliefs: Vec<_> = heads.par_iter().map(|head| atlas.relief(head)).collect();
         // A mirror image counts as another person, since a face's lopsidedness tells who it is.
         let both_ways = |n: usize| {

@@ -50,7 +50,8 @@ pub fn run(
     let heads: Vec<_> = roster.sources.par_iter().map(|source| head(model, &source.path)).collect();
     let relief = |head: &Head| aligned.atlas.relief(&aligned.atlas.template().find_again(head));
     let reliefs: Vec<_> = heads.par_iter().map(|head| head.as_ref().map(relief)).collect();
-    let (recipes, mut results) = (recipes(model.recipe()), Vec::new());
+    let recipes = recipes(model.recipe());
+    let mut results = Vec::new();
     let mut add = |name: &str, closed: Option<ClosedSet>, open| {
         closed.context(NO_COMPARISON).map(|closed| results.push(Evaluation { name: name.into(), closed, open }))
     };

@@ -79,18 +79,22 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let models = args.model.iter().map(|path| args.source.load(path)).collect::<Result<Vec<_>>>()?;
     let roster = args.roster()?;
-    let (rotation, rank) = (args.rotation(roster.members())?, args.rank.get());
+    let rotation = args.rotation(roster.members())?;
+    let rank = args.rank.get();
     let first_for_scans = models.iter().position(|model| model.recipe().takes_scans());
     if args.gmds {
         ensure!(first_for_scans.is_some(), "--gmds compares range scans, so it needs a --model of the depth recipe");
         gmds::check_size(&roster)?;
     }
     ensure!(args.methods.is_none() || first_for_scans.is_some(), "--methods needs a --model of the depth recipe");
-    let (mut evaluations, mut figures, mut methods) = (Vec::new(), Vec::new(), Vec::new());
+    let mut evaluations = Vec::new();
+    let mut figures = Vec::new();
+    let mut methods = Vec::new();
     for (number, (path, model)) in args.model.iter().zip(&models).enumerate() {
         roster.warn_of_training_pictures(model);
         let (shots, skipped) = roster.shots(model, args.cropped);
-        let (name, open) = (args.name(path), Some(OpenSet::run(model, &shots, rotation)));
+        let name = args.name(path);
+        let open = Some(OpenSet::run(model, &shots, rotation));
         let mut results =
             vec![Evaluation { name, closed: ClosedSet::run(model, &shots).context(NO_COMPARISON)?, open }];
         if args.gmds && Some(number) == first_for_scans {
@@ -104,11 +108,11 @@ pub fn run(args: Args) -> Result<()> {
             figures.extend(methods.iter().map(|one| figures_of(one, model, rank, &skipped)));
         }
     }
-    let (summary, tried) =
-        (evaluation::summary(&evaluations, rank), args.methods.as_ref().map(|_| methods::table(&methods)));
+    let summary = evaluation::summary(&evaluations, rank);
+    let tried = args.methods.as_ref().map(|_| methods::table(&methods));
     evaluations.extend(methods.into_iter().map(|one| Evaluation { open: None, ..one }));
-    let (people, [samples, probes, crowd]) =
-        (roster.members(), [Role::Sample, Role::Probe, Role::Crowd].map(|role| roster.count(role)));
+    let people = roster.members();
+    let [samples, probes, crowd] = [Role::Sample, Role::Probe, Role::Crowd].map(|role| roster.count(role));
     let among = if crowd > 0 { format!(" in a crowd of {crowd}") } else { String::new() };
     let headline = format!("{samples} pictures of {people} people enrolled{among}, and {probes} probes.");
     if let Some(file) = &args.report {

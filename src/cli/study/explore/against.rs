@@ -73,7 +73,8 @@ fn good_for_model(model: &Model, good: &[Source], cropped: bool) -> Result<Vec<D
     if portraits.len() != model.training().pictures {
         return Ok(portraits.iter().map(|portrait| distance(model, portrait.input())).collect());
     }
-    let (recipe, mut distances) = (training::for_fewer(model.recipe()), Vec::new());
+    let recipe = training::for_fewer(model.recipe());
+    let mut distances = Vec::new();
     for fold in 0..FOLDS {
         let left_out = (portraits.len() + fold) / FOLDS;
         let (out, rest) = portraits.split_at(left_out);

@@ -34,8 +34,10 @@ pub(super) fn explore(args: &Args) -> Result<Explored> {
     let (pca, raw) = Survey::fit(&data, false, args.components.map(usize::from))?;
     let (_, standard) = Survey::fit(&data, true, None)?;
     let modes = Modes::of(&pca, canvas);
-    let (choices, axes) = (args.choices(modes.count())?, args.scatter(modes.count())?);
-    let ((width, height), tone) = (canvas.size, if canvas.is_colour { "colour" } else { "grey" });
+    let choices = args.choices(modes.count())?;
+    let axes = args.scatter(modes.count())?;
+    let (width, height) = canvas.size;
+    let tone = if canvas.is_colour { "colour" } else { "grey" };
     let headline = format!("{} pictures at {width}×{height}, in {tone}.", specimens.len());
     let original = |n: usize| canvas.picture(column(&data, n));
     let mut page = Page::new(title(&args.input), &headline);
@@ -95,7 +97,9 @@ pub(super) fn levels(path: &Path, Canvas { size: (width, height), is_colour }: C
         let picture = Picture::decode(&file, Detail::ShorterSide(2 * width.max(height)))?;
         return Ok(picture.grey().resized(width, height).pixels().iter().map(|&level| level.into()).collect());
     }
-    let (mut image, width, height) = (decode_colour(&file)?, width as u32, height as u32);
+    let mut image = decode_colour(&file)?;
+    let width = width as u32;
+    let height = height as u32;
     // Averaging blocks first is many times quicker than one wide filter.
     if image.width() > 8 * width && image.height() > 8 * height {
         image = image.thumbnail_exact(4 * width, 4 * height);

@@ -12,7 +12,9 @@ pub(super) fn explore(args: &Args) -> Result<Explored> {
     let mesh =
         Mesh::read(&read_at_most(&args.input, MAX_MESH_BYTES)?).with_context(|| args.input.display().to_string())?;
     let form = CanonicalForm::of(&mesh, args.samples.unwrap_or(SAMPLES))?;
-    let (vertices, triangles, steps) = (mesh.vertices().len(), mesh.triangles().len(), form.stress.len() - 1);
+    let vertices = mesh.vertices().len();
+    let triangles = mesh.triangles().len();
+    let steps = form.stress.len() - 1;
     let headline = format!(
         "{vertices} vertices and {triangles} triangles. Among {} samples, stress went from {:.4} to {:.4} in {steps} steps.",
         form.before.len(),

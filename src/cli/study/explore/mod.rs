@@ -44,9 +44,10 @@ pub fn run(args: Args) -> Result<()> {
         (Input::Table, _) => table::explore(&args)?,
         (Input::Mesh, _) => mesh::explore(&args)?,
     };
-    let (report, folder) = match args.out.extension().is_some_and(|ending| ending == "html") {
-        true => (args.out.clone(), args.out.with_extension("")),
-        false => (args.out.join("index.html"), args.out.clone()),
+    let (report, folder) = if args.out.extension().is_some_and(|ending| ending == "html") {
+        (args.out.clone(), args.out.with_extension(""))
+    } else {
+        (args.out.join("index.html"), args.out.clone())
     };
     files::write(&report, page.html().as_bytes())?;
     page.pictures().iter().try_for_each(|(name, bytes)| files::write(&folder.join(name), bytes))?;

@@ -28,7 +28,7 @@ use engine::subspace::survey::{Distance, Spectrum, Survey};
 const MODELLED_FACES: usize = 400;
 
 /// One picture, through the model.
-struct Seen {
+struct Projected {
     coefficients: Vec<f32>,
     distance: Distance,
     face: Grey,
@@ -75,7 +75,8 @@ pub(super) fn distance(model: &Model, input: FaceInput, coefficients: &[f32]) ->
 }
 
 fn spectrum(model: &Model) -> Spectrum {
-    let (variances, samples) = (&likeness(model).variances, model.training().pictures);
+    let variances = &likeness(model).variances;
+    let samples = model.training().pictures;
     // The model keeps variances of the population, and a spectrum those of the sample.
     let variances: Vec<_> =
         variances.iter().map(|variance| variance * samples as f32 / (samples as f32 - 1.0)).collect();
@@ -89,13 +90,15 @@ fn add_pictures(
     pictures: &Path,
     (modes, choices): (&Modes, &Choices),
 ) -> Result<()> {
-    let (sources, axes) = (folder::chosen_sources(args, pictures)?, args.scatter(model.dimensions())?);
-    let (stride, size) = (sources.len().div_ceil(MODELLED_FACES), likeness(model).size);
+    let sources = folder::chosen_sources(args, pictures)?;
+    let axes = args.scatter(model.dimensions())?;
+    let stride = sources.len().div_ceil(MODELLED_FACES);
+    let size = likeness(model).size;
     let (seen, _) = read_all(&sources, |n, path| {
         PictureFace::with(model, path, thorough(args.cropped || model.recipe().resize_only), |picture_face| {
             let input = picture_face.input(model);
             let coefficients = model.embed(input).coefficients;
-            Seen {
+            Projected {
                 distance: distance(model, input, &coefficients),
                 coefficients,
                 face: Grey::from_levels(size.0, size.1, &features::pixels(input, size)),

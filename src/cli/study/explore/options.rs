@@ -139,8 +139,8 @@ impl Args {
 
     /// The places of the labels that `--only` keeps.
     pub(super) fn chosen<'a>(&self, labels: impl Iterator<Item = &'a str> + Clone) -> Result<Vec<usize>> {
-        let (known, only) =
-            (BTreeSet::from_iter(labels.clone()), Vec::from_iter(self.only.iter().map(|label| label.trim())));
+        let known = BTreeSet::from_iter(labels.clone());
+        let only = Vec::from_iter(self.only.iter().map(|label| label.trim()));
         if let Some(missing) = only.iter().find(|label| !known.contains(*label)) {
             bail!(
                 "--only: no sample has the label {missing:?}; labels include {:?}",

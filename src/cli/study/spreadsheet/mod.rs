@@ -106,7 +106,9 @@ impl Column {
     }
 
     fn number(&self, row: &Row, decimal: Decimal) -> Result<f64> {
-        let (cell, Self { name, .. }, row) = (row.cell(self.index), self, row.number);
+        let cell = row.cell(self.index);
+        let Self { name, .. } = self;
+        let row = row.number;
         match decimal.read(cell) {
             Some(value) if value.abs() <= LARGEST => Ok(value),
             Some(_) => bail!("row {row}, {name}: {cell} is beyond the limit of 1e15; use a larger unit"),

@@ -5,7 +5,7 @@ import { sentence } from "./format.js";
 
 const STORAGE_NAME = `eigengate.key:${location.pathname}`;
 /** The resources that take `collection=` in their query. */
-const IN_COLLECTION = /^(subjects|enroll|identify|detect|project)\b/;
+const IN_COLLECTION = /^(subjects|pending|enroll|identify|detect|project)\b/;
 
 export const storedKey = {
   get: () => sessionStorage.getItem(STORAGE_NAME),
@@ -58,11 +58,12 @@ export function queryString(query) {
 /**
  * @param {string | null} key
  * @param {string} target
- * @param {{method?: string, body?: object, signal?: AbortSignal}} request
+ * @param {{method?: string, body?: object, signal?: AbortSignal, version?: string}} request
  */
-async function call(key, target, { method, body, signal }) {
+async function call(key, target, { method, body, signal, version }) {
   const headers = new Headers({ authorization: `Bearer ${key}` });
   if (body && !(body instanceof Blob)) headers.set("content-type", "application/json");
+  if (version) headers.set("if-match", `"${version}"`);
   const sent = body instanceof Blob ? body : JSON.stringify(body);
   const response = await fetch(`v1/${target}`, { method, headers, body: sent, signal }).catch((error) => {
     throw isAbort(error) ? error : new Error("The service cannot be reached. Check that it runs, and try again.");
@@ -98,6 +99,13 @@ export function client(collection, signal) {
       const response = await request(method, path, query, body);
       return response.status === 204 ? null : response.json();
     },
+
+    /**
+     * Changes or erases a collection, unless it has changed since it was read.
+     * @type {(method: "PUT" | "DELETE", read: import("./types.js").Collection, body?: object) => Promise<unknown>}
+     */
+    ifUnchanged: (method, { name, version }, body) =>
+      call(storedKey.get(), path`collections/${name}`, { method, body, signal, version }),
 
     /** @type {(path: string, options?: {query?: Query, body?: object}) => Promise<Blob>} */
     file: async (path, { query, body } = {}) => (await request(body ? "POST" : "GET", path, query, body)).blob(),

@@ -14,13 +14,14 @@
 /** @typedef {{role: "admin" | "enroll" | "device" | null, collection: string | null}} Identity */
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 /** @typedef {{id: string, box: Box | null, created: string}} Sample */
+/** @typedef {{id: string, subject: string, key_name: string | null, created: string}} Pending */
 /** @typedef {{box: Box, quality: {score: number, advice: string | null}}} Detection */
 /** @typedef {{rate: number | null, low: number, high: number, trials: number}} Rate */
 /** @typedef {{false_match_rate: number, thresholds: {median: number} | null, fmr: Rate, fnmr: Rate}} Forecast */
 
 /**
  * @typedef {{name: string, model: string, false_match_rate: number, threshold: number | null, keep_crops: boolean,
- *   door_frames: number, subjects: number, samples: number}} Collection
+ *   door_frames: number, subjects: number, samples: number, version: string, warning: string | null}} Collection
  */
 
 /**
@@ -37,11 +38,12 @@
 /**
  * @typedef {{collection: Collection, examined: number, warnings: string[], current: Forecast,
  *   alternatives: Forecast[], look_alikes: {subjects: string[], mse: number, threshold: number}[],
- *   needs_better_photo: {subject: string, advice: string}[], probes: number}} Health
+ *   needs_better_photo: {subject: string, advice: string}[], probes: number, recommendation: string | null}} Health
  */
 
 /**
- * @typedef {{id: string, recipe: string, components: number, people: number, pictures: number, built_in: boolean,
+ * @typedef {{id: string, recipe: string, components: number, people: number, pictures: number,
+ *   source: "built_in" | "earlier_built_in" | "sface" | "trained" | "uploaded",
  *   trained_on: string | null, erased_subjects: number, used_by: string[], created: string,
  *   deviations: number[], drawn_components: number}} Model
  */
@@ -49,7 +51,7 @@
 /**
  * @typedef {{state: "running" | "done" | "failed" | "cancelled", stage: string, progress: number, purge: boolean,
  *   validation: {current_eer: number, new_eer: number, genuine: number} | null, model: string | null,
- *   adopted: boolean, error: string | null}} Job
+ *   adopted: boolean, note: string | null, error: string | null}} Job
  */
 
 /**

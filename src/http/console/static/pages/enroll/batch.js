@@ -53,7 +53,7 @@ export function fromFiles({ signal }, name, enroll) {
   async function run() {
     const jobs = waiting.map((picked) => ({ subject: nameOf(picked), file: picked.file }));
     const progress = h("progress", { max: jobs.length, value: 0, "aria-label": "Photos tried" });
-    let enrolled = 0;
+    const counts = { enrolled: 0, pending: 0, refused: 0 };
     let isStopped = false;
     isRunning = true;
     fill(
@@ -70,12 +70,13 @@ export function fromFiles({ signal }, name, enroll) {
     step.focus();
     for (const { subject, file } of jobs) {
       if (isStopped || signal.aborted) break;
-      if (await enroll(subject, file, file.name)) enrolled += 1;
+      counts[await enroll(subject, file, file.name)] += 1;
       progress.value += 1;
     }
     isRunning = false;
-    const outcome = `Enrolled ${number(enrolled)} of ${count(jobs.length, "photo")}.`;
-    fill(step, banner(enrolled === jobs.length ? "good" : "warn", h("span", { role: "status" }, outcome)));
+    const held = counts.pending > 0 ? ` Waiting for approval: ${number(counts.pending)}.` : "";
+    const outcome = `Enrolled ${number(counts.enrolled)} of ${count(jobs.length, "photo")}.${held}`;
+    fill(step, banner(counts.enrolled === jobs.length ? "good" : "warn", h("span", { role: "status" }, outcome)));
   }
 
   name.addEventListener("input", describe);

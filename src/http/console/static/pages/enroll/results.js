@@ -7,7 +7,8 @@ import { card } from "../../ui/layout.js";
 import { picture } from "../../ui/picture.js";
 
 /** @import { Query } from "../../lib/api.js" */
-/** @typedef {(subject: string, file: Blob, source: string) => Promise<boolean>} Enroll Says whether it worked. */
+/** @typedef {"enrolled" | "pending" | "refused"} Outcome */
+/** @typedef {(subject: string, file: Blob, source: string) => Promise<Outcome>} Enroll */
 
 /** Refusals all stay in the list, since each needs a decision. */
 const SUCCESSES_KEPT = 20;
@@ -52,28 +53,34 @@ export function enroller({ api, isAdmin }) {
     const name = h("strong", {}, subject);
     const row = h("li", {}, picture(Promise.resolve(file), "", "thumb"), h("div", {}, name, note), outcome);
 
-    /** @param {Query} options */
+    /** @type {(options: Query) => Promise<Outcome>} */
     async function attempt(options) {
+      let reply;
       try {
-        await api.send("POST", "enroll", file, { subject, ...options });
+        reply = await api.send("POST", "enroll", file, { subject, ...options });
       } catch (error) {
         const retry = (/** @type {Query} */ more) => attempt({ ...options, ...more }).then(() => outcome.focus());
         note.textContent = `${source}: ${reason(error)}`;
         fill(outcome, remedies(error, retry), badge("bad", "Refused"));
-        return false;
+        return "refused";
+      }
+      if (reply.pending) {
+        note.textContent = `${source}: this person is already enrolled, so an admin must approve the photo.`;
+        fill(outcome, badge("warn", "Waiting"));
+        return "pending";
       }
       if (isAdmin) fill(name, h("a", { href: address("people", { subject }) }, subject));
       note.textContent = source;
       row.className = "enrolled";
       fill(outcome, badge("good", "Enrolled"));
-      return true;
+      return "enrolled";
     }
 
-    const isEnrolled = await attempt({});
+    const result = await attempt({});
     list.prepend(row);
     list.querySelectorAll(".enrolled")[SUCCESSES_KEPT]?.remove();
     element.hidden = false;
-    return isEnrolled;
+    return result;
   }
 
   return { element, enroll };

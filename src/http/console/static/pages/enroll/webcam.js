@@ -33,7 +33,9 @@ export function fromWebcam({ api, signal }, name, enroll) {
       throw new Error("Type the person's name first.");
     }
     if (!latest) return;
-    if (await enroll(subject, latest, "Webcam")) toast(`Enrolled a photo of ${subject}.`);
+    const outcome = await enroll(subject, latest, "Webcam");
+    if (outcome === "enrolled") toast(`Enrolled a photo of ${subject}.`);
+    else if (outcome === "pending") toast("That photo waits for an admin's approval.", "warn");
     else toast("That photo was refused. The results say why.", "warn");
   }
 

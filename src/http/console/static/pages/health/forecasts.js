@@ -1,4 +1,3 @@
-import { path } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { count, distance, odds, percent } from "../../lib/format.js";
 import { ask } from "../../ui/dialog.js";
@@ -21,8 +20,7 @@ export function forecasts({ api, reload }, { collection, current, alternatives }
 
   /** @param {number} rate */
   async function adopt(rate) {
-    const action = () =>
-      api.send("PUT", path`collections/${collection.name}`, { false_match_rate: rate, threshold: null });
+    const action = () => api.ifUnchanged("PUT", collection, { false_match_rate: rate, threshold: null });
     const text = `Every door of this collection follows at once.${isFixed ? " The fixed threshold is cleared." : ""}`;
     if (await ask({ title: `Use ${odds(rate)}?`, text, verb: "Use it", action })) await reload();
   }

@@ -5,6 +5,7 @@ import { address } from "../../lib/router.js";
 import { banner, empty } from "../../ui/feedback.js";
 import { card, columns, heading, page, stats } from "../../ui/layout.js";
 import { picture } from "../../ui/picture.js";
+import { offerOfSface } from "../model/sface.js";
 import { forecasts } from "./forecasts.js";
 import { settings } from "./settings.js";
 
@@ -43,6 +44,7 @@ export async function health(context) {
   return page(
     heading("Health", isSampled ? `Measured on ${number(examined)} of the people.` : "How well people are told apart."),
     report.warnings.map((warning) => banner("warn", sentence(warning))),
+    report.recommendation && offerOfSface(context, collection),
     stats({
       People: number(collection.subjects),
       Samples: number(collection.samples),

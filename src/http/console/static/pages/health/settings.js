@@ -1,4 +1,3 @@
-import { path } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { count } from "../../lib/format.js";
 import { go } from "../../lib/router.js";
@@ -11,13 +10,12 @@ import { card } from "../../ui/layout.js";
 
 /** @type {(context: Context, collection: Collection) => HTMLElement} */
 export function settings({ api, reload }, collection) {
-  const url = path`collections/${collection.name}`;
   const rate = h("input", { type: "number", step: "any", required: true, value: collection.false_match_rate });
   const threshold = h("input", { type: "number", step: "any", value: collection.threshold });
   const frames = h("input", { type: "number", required: true, value: collection.door_frames });
 
   async function save() {
-    await api.send("PUT", url, {
+    await api.ifUnchanged("PUT", collection, {
       false_match_rate: rate.valueAsNumber,
       threshold: threshold.value ? threshold.valueAsNumber : null,
       door_frames: frames.valueAsNumber,
@@ -36,7 +34,7 @@ export function settings({ api, reload }, collection) {
       isDangerous: true,
       async action() {
         if (name.value !== collection.name) throw new Error("That is not the collection's name.");
-        await api.send("DELETE", url);
+        await api.ifUnchanged("DELETE", collection);
       },
     });
     if (isErased) go("people", { collection: undefined });

@@ -1,33 +1,52 @@
 import { path } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
-import { capital, number } from "../../lib/format.js";
+import { capital, number, sentence } from "../../lib/format.js";
+import { banner } from "../../ui/feedback.js";
 import { card, columns, heading, page, stats } from "../../ui/layout.js";
 import { figure, picture } from "../../ui/picture.js";
 import { library } from "./library.js";
 import { rebuild } from "./rebuild.js";
+import { aboutSface, offerOfSface } from "./sface.js";
 import { training } from "./training.js";
 import { walk } from "./walk.js";
 
-/** @import { Context, Model } from "../../lib/types.js" */
+/** @import { Collection, Context, Model } from "../../lib/types.js" */
 
 const EIGENFACES = 14;
 
 /** @param {Context} context */
 export async function model(context) {
   const { api } = context;
+  /** @type {Collection} */
   const collection = await api.get(path`collections/${context.collection}`);
-  const url = path`models/${collection.model}`;
   /** @type {[Model, HTMLElement, HTMLElement]} */
-  const [model, trainer, models] = await Promise.all([api.get(url), training(context), library(context)]);
+  const [model, trainer, models] = await Promise.all([
+    api.get(path`models/${collection.model}`),
+    training(context),
+    library(context, collection),
+  ]);
+  const isBuiltIn = model.source === "built_in" || model.source === "earlier_built_in";
+  return page(
+    heading("Model", isBuiltIn ? "What the built-in model has learned." : "What this model has learned."),
+    collection.warning && banner("warn", sentence(collection.warning)),
+    isBuiltIn && offerOfSface(context, collection),
+    model.drawn_components > 0 ? learned(context, model) : aboutSface(),
+    trainer,
+    models,
+  );
+}
 
+/** @type {(context: Context, model: Model) => HTMLElement[]} */
+function learned(context, model) {
+  const { api } = context;
+  const url = path`models/${model.id}`;
   const eigenfaces = model.deviations
     .slice(0, EIGENFACES)
     .map((_, index) =>
       figure(picture(api.file(`${url}/components/${index + 1}`), `Eigenface ${index + 1}`), String(index + 1)),
     );
   const mean = figure(picture(api.file(`${url}/face`, { body: {} }), "The mean face"), "Mean");
-  return page(
-    heading("Model", model.built_in ? "What the built-in model has learned." : "What this model has learned."),
+  return [
     stats({
       Recipe: capital(model.recipe),
       Components: number(model.components),
@@ -47,7 +66,5 @@ export async function model(context) {
       ),
     ),
     columns(walk(context, model), rebuild(context, model)),
-    trainer,
-    models,
-  );
+  ];
 }

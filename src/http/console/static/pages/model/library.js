@@ -6,10 +6,20 @@ import { badge } from "../../ui/feedback.js";
 import { button } from "../../ui/form.js";
 import { card, table } from "../../ui/layout.js";
 
-/** @import { Context, Model } from "../../lib/types.js" */
+/** @import { Collection, Context, Model } from "../../lib/types.js" */
 
-/** @param {Context} context */
-export async function library({ api, collection, reload }) {
+/** @param {Model} model */
+const origin = ({ source, trained_on }) =>
+  ({
+    built_in: "Built in",
+    earlier_built_in: "Built into an earlier release",
+    sface: "SFace",
+    trained: trained_on ? `Trained on ${trained_on}` : "Trained on another collection",
+    uploaded: "Uploaded",
+  })[source];
+
+/** @type {(context: Context, settings: Collection) => Promise<HTMLElement>} */
+export async function library({ api, collection, reload }, settings) {
   /** @type {{models: Model[]}} */
   const { models } = await api.get("models");
   const url = path`collections/${collection}`;
@@ -18,12 +28,12 @@ export async function library({ api, collection, reload }) {
   const asking = (question) => button(question.verb, async () => (await ask(question)) && reload());
 
   /** @param {Model} model */
-  const actions = ({ id, used_by, built_in, trained_on, erased_subjects }) =>
+  const actions = ({ id, used_by, source, trained_on, erased_subjects }) =>
     h(
       "div",
       { class: "row" },
       erased_subjects > 0 &&
-        trained_on === collection &&
+        (trained_on === collection || used_by.includes(collection) || (!trained_on && used_by.length === 0)) &&
         asking({
           title: "Forget erased people?",
           text: "Models that learned from them are deleted. If one is in use, a new one is trained first.",
@@ -36,10 +46,10 @@ export async function library({ api, collection, reload }) {
             title: "Use this model?",
             text: "Every sample is derived again from its crop, and then the model takes over at once.",
             verb: "Use",
-            action: () => api.send("PUT", url, { model: id }),
+            action: () => api.ifUnchanged("PUT", settings, { model: id }),
           }),
       used_by.length === 0 &&
-        !built_in &&
+        source !== "built_in" &&
         asking({
           title: "Delete this model?",
           verb: "Delete",
@@ -53,7 +63,7 @@ export async function library({ api, collection, reload }) {
     model.recipe,
     number(model.components),
     [
-      model.built_in ? "Built in " : model.trained_on ? `Trained on ${model.trained_on} ` : "Uploaded ",
+      `${origin(model)} `,
       model.erased_subjects > 0 &&
         badge("warn", `Remembers ${count(model.erased_subjects, "erased person", "erased people")}`),
     ],

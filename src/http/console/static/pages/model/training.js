@@ -11,17 +11,18 @@ import { card } from "../../ui/layout.js";
 const POLL_MS = 600;
 
 /** @param {Job} job One that has ended. */
-function outcome({ state, error, validation, adopted, purge }) {
+function outcome({ state, error, validation, adopted, purge, note }) {
   if (state === "failed") return banner("bad", `The last training failed. ${sentence(error ?? "")}`);
   if (state === "cancelled") return banner("plain", "The last training was cancelled.");
-  if (purge) return banner("good", "The models that learned from erased people were deleted.");
+  const remark = note ? ` ${sentence(note)}` : "";
+  if (purge) return banner("good", `The models that learned from erased people were deleted.${remark}`);
   const measured = validation
     ? `Its equal error rate is ${percent(validation.new_eer)}, against ${percent(validation.current_eer)} for the one before, ` +
       `on ${count(validation.genuine, "same-person comparison")}.`
-    : "Too few people have two photos to measure it.";
+    : "It could not be measured against the one before.";
   return banner(
-    adopted ? "good" : "plain",
-    `The last model trained ${adopted ? "took" : "did not take"} over. ${measured}`,
+    adopted && !note ? "good" : "plain",
+    `The last model trained ${adopted ? "took" : "did not take"} over. ${measured}${remark}`,
   );
 }
 

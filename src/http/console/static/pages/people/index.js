@@ -1,13 +1,14 @@
 import { path } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
-import { count } from "../../lib/format.js";
+import { count, sentence } from "../../lib/format.js";
 import { address, remember } from "../../lib/router.js";
 import { coalesced } from "../../lib/timing.js";
-import { empty } from "../../ui/feedback.js";
+import { banner, empty } from "../../ui/feedback.js";
 import { icon } from "../../ui/icons.js";
 import { heading, page } from "../../ui/layout.js";
 import { pager } from "../../ui/pager.js";
 import { picture } from "../../ui/picture.js";
+import { pending } from "./pending.js";
 import { person, standing } from "./person.js";
 
 /** @import { Collection, Context, Sample, Subject } from "../../lib/types.js" */
@@ -46,7 +47,8 @@ export async function people(context) {
 
   const totals = `${count(collection.subjects, "person", "people")}, ${count(collection.samples, "sample")}`;
   const enroll = h("a", { class: "button primary", href: address("enroll") }, icon("plus"), "Enroll someone");
-  return page(heading("People", totals, enroll), search, list.element);
+  const warning = collection.warning && banner("warn", sentence(collection.warning));
+  return page(heading("People", totals, enroll), warning, await pending(context, collection), search, list.element);
 }
 
 /** @type {(context: Context, collection: Collection, subject: Subject) => HTMLElement} */
@@ -91,7 +93,7 @@ function firstSteps() {
     empty(
       "enroll",
       "Start by enrolling someone",
-      h("p", {}, "One clear photo is enough, and the built-in model needs no training."),
+      h("p", {}, "One clear photo is enough, and nothing needs training."),
       h("a", { class: "button primary", href: address("enroll") }, "Enroll someone"),
     ),
     h(

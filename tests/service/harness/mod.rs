@@ -1,15 +1,23 @@
+//! Starts the real binary, and moves its clock.
+
+mod client;
+mod receiver;
+
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use engine::face::drawn;
-use engine::model::Model;
+use engine::model::{Model, sface};
+use jiff::SignedDuration;
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use serde_json::{Value, json};
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
-use ureq::http::{HeaderMap, Request};
+use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection};
+
+pub use client::Client;
+pub use receiver::Receiver;
 
 pub const ADMIN_KEY: &str = "an-admin-key-for-tests";
 
@@ -18,6 +26,14 @@ pub const ADMIN_KEY: &str = "an-admin-key-for-tests";
 pub struct Site {
     home: Arc<tempfile::TempDir>,
     pub variables: Vec<(&'static str, String)>,
+    offsets: Arc<Mutex<Offsets>>,
+}
+
+/// How far the service's time of day, and its time that has passed, are from the machine's.
+#[derive(Default)]
+struct Offsets {
+    wall: SignedDuration,
+    steady: Duration,
 }
 
 /// A running process, and an admin's client of it.
@@ -26,43 +42,6 @@ pub struct Server {
     pub process: Child,
     log: PathBuf,
     client: Client,
-}
-
-#[derive(Clone)]
-pub struct Client {
-    pub address: String,
-    key: String,
-    agent: ureq::Agent,
-}
-
-#[derive(Debug)]
-pub struct Answer {
-    pub status: u16,
-    pub headers: HeaderMap,
-    pub bytes: Vec<u8>,
-    pub json: Value,
-}
-
-pub trait Payload {
-    fn bytes(self) -> Vec<u8>;
-}
-
-impl Payload for Value {
-    fn bytes(self) -> Vec<u8> {
-        self.to_string().into()
-    }
-}
-
-impl Payload for Vec<u8> {
-    fn bytes(self) -> Vec<u8> {
-        self
-    }
-}
-
-impl Payload for () {
-    fn bytes(self) -> Vec<u8> {
-        Vec::new()
-    }
 }
 
 impl Site {
@@ -75,7 +54,12 @@ impl Site {
     pub fn on_sqlite() -> Self {
         Self {
             home: Arc::new(tempfile::tempdir().unwrap()),
-            variables: vec![("EIGENGATE_ADMIN_KEY", ADMIN_KEY.into())],
+            variables: vec![
+                ("EIGENGATE_ADMIN_KEY", ADMIN_KEY.into()),
+                ("EIGENGATE_DOWNLOAD", "false".into()),
+                ("EIGENGATE_MODELS", std::env::var("EIGENGATE_TEST_MODELS").unwrap_or("models".into())),
+            ],
+            offsets: Arc::default(),
         }
     }
 
@@ -98,13 +82,54 @@ impl Site {
         std::fs::write(self.path(name), bytes).unwrap();
     }
 
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// Of every process that it has had.
+    pub fn logs(&self) -> String {
+        let files = self.home.path().read_dir().unwrap().flatten().map(|entry| entry.path());
+        files
+            .filter(|path| path.extension().is_some_and(|ending| ending == "log"))
+            .flat_map(std::fs::read_to_string)
+            .collect()
+    }
+
+    pub async fn sqlite(&self) -> SqliteConnection {
+        SqliteConnection::connect(self.path("data/eigengate.db").to_str().unwrap()).await.unwrap()
+    }
+
+    /// The time of day of the site's processes.
+    pub fn now(&self) -> jiff::Timestamp {
+        jiff::Timestamp::now() + self.offsets.lock().unwrap().wall
+    }
+
+    /// For the site's processes, this much time goes by at once.
+    pub fn pass(&self, time: Duration) {
+        self.offsets.lock().unwrap().steady += time;
+        self.step_clock(time.try_into().unwrap());
+    }
+
+    /// Somebody sets their time of day.
+    pub fn step_clock(&self, step: SignedDuration) {
+        let mut offsets = self.offsets.lock().unwrap();
+        offsets.wall += step;
+        self.write("clock.new", format!("{} {}", offsets.wall.as_millis(), offsets.steady.as_millis()).as_bytes());
+        std::fs::rename(self.path("clock.new"), self.path("clock")).unwrap();
+    }
+
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("EIGENGATE_") && name != "EIGENGATE_SIMD")
+        for (name, _) in std::env::vars()
+            .filter(|(name, _)| (name.starts_with("EIGENGATE_") && name != "EIGENGATE_SIMD") || name.starts_with("HF_"))
         {
             command.env_remove(name);
         }
-        command.current_dir(self.home.path()).env("EIGENGATE_LISTEN", "127.0.0.1:0").envs(self.variables.clone());
+        command
+            .current_dir(self.home.path())
+            .env("EIGENGATE_LISTEN", "127.0.0.1:0")
+            .env("NO_PROXY", "127.0.0.1")
+            .envs(self.variables.clone());
         command
     }
 
@@ -132,24 +157,14 @@ impl Site {
 
     pub fn serve_by(&self, mut command: Command) -> Server {
         let log = self.path(&format!("{}.log", rand::random::<u32>()));
-        let mut process = command.stderr(File::create(&log).unwrap()).spawn().unwrap();
+        let mut process =
+            command.args(["--clock-offsets", "clock"]).stderr(File::create(&log).unwrap()).spawn().unwrap();
         let url = eventually("the service listens", || {
             let text = std::fs::read_to_string(&log).unwrap();
             assert!(process.try_wait().unwrap().is_none(), "the service ended: {text}");
             text.lines().find_map(|line| serde_json::from_str::<Value>(line).ok()?["url"].as_str().map(String::from))
         });
-        let agent = ureq::Agent::config_builder()
-            .http_status_as_error(false)
-            .proxy(None)
-            .max_idle_age(Duration::from_secs(2))
-            .build()
-            .into();
-        let client = Client {
-            address: url.trim_start_matches("http://").trim_end_matches('/').into(),
-            key: ADMIN_KEY.into(),
-            agent,
-        };
-        Server { site: self.clone(), process, log, client }
+        Server { site: self.clone(), process, log, client: Client::new(&url, ADMIN_KEY) }
     }
 
     /// Whether any file in the data folder holds these bytes.
@@ -166,6 +181,19 @@ impl Server {
 
     pub fn log(&self) -> String {
         std::fs::read_to_string(&self.log).unwrap()
+    }
+
+    /// As [`Site::pass`], and then waits until a replica has looked at its database again.
+    pub fn pass(&self, time: Duration) {
+        self.site.pass(time);
+        until("it is ready", || self.call("GET /readyz", ()).status == 200);
+    }
+
+    /// It stands in for a full disk, since it needs no privilege.
+    #[cfg(target_os = "linux")]
+    pub fn limit_file_size(&self, bytes: &str) {
+        let limit = [format!("--pid={}", self.process.id()), format!("--fsize={bytes}:")];
+        assert!(Command::new("prlimit").args(limit).status().unwrap().success());
     }
 
     /// Kills it without warning, and starts another.
@@ -191,89 +219,6 @@ impl std::ops::Deref for Server {
     }
 }
 
-impl Client {
-    pub fn with_key(&self, key: &str) -> Self {
-        Self { key: key.into(), ..self.clone() }
-    }
-
-    /// A client with a new key of these terms.
-    pub fn as_role(&self, role: &str, mut terms: Value) -> Self {
-        terms["name"] = role.into();
-        terms["role"] = role.into();
-        self.with_key(self.call("POST /v1/keys", terms).expect(201)["key"].as_str().unwrap())
-    }
-
-    /// `line` is a method and a path.
-    pub fn call(&self, line: &str, body: impl Payload) -> Answer {
-        self.try_call(line, &[], body).unwrap()
-    }
-
-    pub fn try_call(&self, line: &str, headers: &[(&str, &str)], body: impl Payload) -> Result<Answer, ureq::Error> {
-        let (parts, body) = self.open(line, headers, body)?.into_parts();
-        let bytes = body.into_with_config().read_to_vec()?;
-        Ok(Answer {
-            status: parts.status.as_u16(),
-            headers: parts.headers,
-            json: serde_json::from_slice(&bytes).unwrap_or_default(),
-            bytes,
-        })
-    }
-
-    pub fn open(
-        &self,
-        line: &str,
-        headers: &[(&str, &str)],
-        body: impl Payload,
-    ) -> Result<ureq::http::Response<ureq::Body>, ureq::Error> {
-        let (method, path) = line.split_once(' ').unwrap();
-        let request = Request::builder().method(method).uri(format!("http://{}{path}", self.address));
-        let request = request.header("authorization", format!("Bearer {}", self.key)).header("x-api-key", &self.key);
-        self.agent.run(
-            headers
-                .iter()
-                .fold(request, |request, &(name, value)| request.header(name, value))
-                .body(body.bytes())
-                .unwrap(),
-        )
-    }
-
-    pub fn get(&self, path: &str) -> Value {
-        self.call(&format!("GET {path}"), ()).expect(200)
-    }
-
-    pub fn enroll(&self, subject: &str, sample: impl Payload) -> Value {
-        self.call(&format!("POST /v1/enroll?subject={subject}"), sample).expect(201)
-    }
-
-    pub fn verify(&self, subject: &str, probe: impl Payload) -> Answer {
-        self.call(&format!("POST /v1/verify?subject={subject}"), probe)
-    }
-
-    /// The largest face.
-    pub fn identify(&self, probe: impl Payload) -> Value {
-        self.call("POST /v1/identify", probe).expect(200)["faces"][0].take()
-    }
-
-    pub fn names(&self) -> Vec<String> {
-        column(&self.get("/v1/subjects?limit=1000")["subjects"], "subject")
-    }
-}
-
-impl Answer {
-    #[track_caller]
-    pub fn expect(self, status: u16) -> Value {
-        assert_eq!(self.status, status, "{}", String::from_utf8_lossy(&self.bytes));
-        self.json
-    }
-
-    #[track_caller]
-    pub fn refused(self, status: u16, code: &str) -> Value {
-        assert_eq!((self.status, self.json["code"].as_str()), (status, Some(code)), "{}", self.json);
-        assert_eq!(self.headers["content-type"], "application/problem+json");
-        self.json
-    }
-}
-
 pub fn column(rows: &Value, field: &str) -> Vec<String> {
     rows.as_array().unwrap().iter().map(|row| row[field].as_str().unwrap_or_default().to_owned()).collect()
 }
@@ -283,9 +228,22 @@ pub fn photo(person: u64, shot: u64) -> Vec<u8> {
     drawn::portrait(person, shot).to_png()
 }
 
+pub fn sface_file() -> Vec<u8> {
+    std::fs::read(Path::new(&std::env::var("EIGENGATE_TEST_MODELS").unwrap()).join(sface::FILE)).unwrap()
+}
+
+/// The one that a new site starts on.
+pub fn model() -> Arc<Model> {
+    static MODEL: LazyLock<Arc<Model>> = LazyLock::new(|| match std::env::var_os("EIGENGATE_TEST_MODELS") {
+        Some(_) => Arc::new(sface::model(sface_file()).unwrap()),
+        None => Model::built_in(),
+    });
+    MODEL.clone()
+}
+
 /// Coefficients of a made-up person, for tests that need many people or exact distances.
 pub fn vector(person: u64, shot: u64) -> Value {
-    let model = Model::built_in();
+    let model = model();
     let [mut own, mut noise] = [person, !(person << 16 | shot)].map(SmallRng::seed_from_u64);
     let coefficients: Vec<f32> =
         (0..model.dimensions()).map(|_| own.random_range(-1.0..1.0) + noise.random_range(-0.3..0.3)).collect();
@@ -311,8 +269,12 @@ pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
 }
 
 /// `server` is a URL with no database name.
+pub fn new_database(server: &str) -> String {
+    std::thread::scope(|scope| scope.spawn(|| create_database(server)).join().unwrap())
+}
+
 #[tokio::main(flavor = "current_thread")]
-async fn new_database(server: &str) -> String {
+async fn create_database(server: &str) -> String {
     let name = format!("test_{}", rand::random::<u64>());
     let mut db = PgConnection::connect(&format!("{server}/postgres")).await.unwrap();
     sqlx::query(AssertSqlSafe(format!("CREATE DATABASE {name}"))).execute(&mut db).await.unwrap();
