@@ -18,8 +18,8 @@ fn an_erased_subject_leaves_no_byte_in_the_data_folder() {
     let crop = base64_simd::STANDARD.decode_to_vec(sample["crop"].as_str().unwrap()).unwrap();
     let numbers: Vec<u8> =
         (0..4).flat_map(|index| (sample["coefficients"][index].as_f64().unwrap() as f32).to_le_bytes()).collect();
-    let traces = [b"Quintessa", &b"B-77123"[..], &crop[crop.len() - 48..][..16], &numbers];
-    assert!(traces.iter().all(|trace| server.site.holds(trace)));
+    let traces = [b"Quintessa", &b"B-77123"[..], &crop[100..132], &numbers];
+    until("all is on disk", || traces.iter().all(|trace| server.site.holds(trace)));
     server.site.write("data/before-migration-from-0.backup", b"Quintessa");
     server.call("DELETE /v1/subjects/Quintessa", ()).expect(204);
     until("no trace is left", || traces.iter().chain([&&b"Former-Name"[..]]).all(|trace| !server.site.holds(trace)));

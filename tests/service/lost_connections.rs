@@ -108,7 +108,7 @@ fn a_replica_recovers_from_a_connection_that_is_lost_at_any_kind_of_statement() 
     };
     std::thread::scope(|scope| {
         for statement in
-            ["BEGIN", "FOR UPDATE", "INSERT INTO samples", "COMMIT", "FROM changes", "FROM subjects", "advisory"]
+            ["BEGIN", "SET id = id", "INSERT INTO samples", "COMMIT", "FROM changes", "FROM subjects", "advisory"]
         {
             scope.spawn(move || lose_at(statement));
         }

@@ -126,7 +126,7 @@ fn a_poor_picture_is_refused_with_what_to_change() {
     );
     assert!(server.call("POST /v1/enroll?subject=ada", face.resized(100, 100).to_png()).refused(422, "low_quality")["detail"].as_str().unwrap().contains("closer"));
     server.enroll("ada", face.to_png());
-    let verified = server.verify("ada", dimmed(12)).expect(200);
+    let verified = server.verify("ada", dimmed(18)).expect(200);
     assert_eq!(
         (&verified["match"], &verified["reason"], verified["mse"].is_number()),
         (&json!(false), &json!("low_quality"), true)
