@@ -9,6 +9,27 @@ info:
 servers:
 - url: .
 paths:
+  /.well-known/jwks.json:
+    get:
+      tags:
+      - sign-in
+      summary: Publish the key that signs proofs
+      operationId: get_public_keys
+      responses:
+        '200':
+          description: A JSON Web Key Set
+          content:
+            application/json:
+              schema:
+                type: object
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - {}
   /healthz:
     get:
       tags:
@@ -103,6 +124,11 @@ paths:
         required: false
         schema:
           type: string
+      - name: door
+        in: query
+        required: false
+        schema:
+          type: string
       - name: from
         in: query
         required: false
@@ -147,7 +173,7 @@ paths:
       tags:
       - audit
       summary: Export the audit trail as CSV
-      description: 'No cell can start a formula: each is an id, a time, a fixed word or a collection''s name.'
+      description: Times are in UTC. A name that does not start with a letter gets an apostrophe, so that it stays text in a spreadsheet.
       operationId: export_audit
       parameters:
       - name: collection
@@ -172,6 +198,11 @@ paths:
         schema:
           type: string
       - name: subject_id
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: door
         in: query
         required: false
         schema:
@@ -209,6 +240,81 @@ paths:
             text/csv:
               schema:
                 type: string
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/check/frame:
+    post:
+      tags:
+      - sign-in
+      summary: Send a check's next frame
+      description: The check's token goes where a key does. The frame must not be mirrored.
+      operationId: send_frame
+      requestBody:
+        content:
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
+        required: true
+      responses:
+        '200':
+          description: What to do next
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CheckStep'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/checks:
+    post:
+      tags:
+      - sign-in
+      summary: Start a check, to enroll or to verify a live face in a browser
+      operationId: start_check
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CheckFields'
+      responses:
+        '201':
+          description: The check, with its token
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Check'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/checks/{id}:
+    get:
+      tags:
+      - sign-in
+      summary: Read a check's result
+      operationId: get_check
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The check
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Check'
         default:
           description: A refusal or a failure
           content:
@@ -615,6 +721,207 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/doors:
+    get:
+      tags:
+      - doors
+      summary: List doors, with their state and latest visits
+      operationId: list_doors
+      responses:
+        '200':
+          description: All that the key sees
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Doors'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/doors/{name}:
+    get:
+      tags:
+      - doors
+      summary: Show a door
+      operationId: get_door
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The door
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Door'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    put:
+      tags:
+      - doors
+      summary: Make a door, or change its settings
+      operationId: put_door
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/DoorFields'
+      responses:
+        '200':
+          description: Changed
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Door'
+        '201':
+          description: Made
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Door'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - doors
+      summary: Delete a door
+      description: Keys that name it then open nothing.
+      operationId: delete_door
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Deleted
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/doors/{name}/credential:
+    post:
+      tags:
+      - doors
+      summary: Present a card or a PIN at a door
+      description: It waits 10 seconds for its holder's face. The answer does not say whether anybody holds it.
+      operationId: present_credential
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CredentialFields'
+      responses:
+        '204':
+          description: Taken
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/doors/{name}/picture:
+    get:
+      tags:
+      - doors
+      summary: Fetch the newest frame of a door's camera
+      operationId: get_picture
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Upright and grey
+          content:
+            image/png:
+              schema:
+                $ref: '#/components/schemas/File'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/doors/{name}/state:
+    put:
+      tags:
+      - doors
+      summary: Hold a door open, lock it down, or end either
+      operationId: set_state
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/StateFields'
+      responses:
+        '204':
+          description: Done
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/doors/{name}/unlock:
+    post:
+      tags:
+      - doors
+      summary: Open a door once
+      description: It answers when the relay has, so it also tests the relay.
+      operationId: unlock_door
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Opened
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/enroll:
     post:
       tags:
@@ -784,6 +1091,32 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/groups:
+    get:
+      tags:
+      - subjects
+      summary: List the groups that anybody is in
+      operationId: list_groups
+      parameters:
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The groups
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Groups'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/identify:
     post:
       tags:
@@ -936,6 +1269,35 @@ paths:
       responses:
         '204':
           description: Revoked
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    patch:
+      tags:
+      - keys
+      summary: Give a device key another door, and keep its secret
+      operationId: change_key
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/KeyChange'
+      responses:
+        '200':
+          description: The key
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Key'
         default:
           description: A refusal or a failure
           content:
@@ -1354,6 +1716,72 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/qr:
+    post:
+      tags:
+      - sign-in
+      summary: Draw a link as a QR code, to open a check on a phone
+      operationId: draw_qr_code
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/QrFields'
+      responses:
+        '200':
+          description: The code
+          content:
+            image/svg+xml:
+              schema:
+                type: string
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/site:
+    get:
+      tags:
+      - doors
+      summary: Show the time zone, the holidays and the MQTT broker
+      operationId: get_site
+      responses:
+        '200':
+          description: The settings
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Site'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    patch:
+      tags:
+      - doors
+      summary: Change the time zone, the holidays or the MQTT broker
+      operationId: change_site
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SiteFields'
+      responses:
+        '200':
+          description: The settings
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Site'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/subjects:
     get:
       tags:
@@ -1515,6 +1943,37 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Subject'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/subjects/{subject}/enrolled:
+    get:
+      tags:
+      - sign-in
+      summary: Say whether a name has a sample
+      operationId: is_enrolled
+      parameters:
+      - name: subject
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The answer
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Enrolment'
         default:
           description: A refusal or a failure
           content:
@@ -1863,7 +2322,7 @@ components:
       - never
     AuditEntry:
       type: object
-      description: It holds ids, and no names.
+      description: Names are looked up on reading, so an erased person has none.
       required:
       - id
       - time
@@ -1876,6 +2335,14 @@ components:
           type:
           - string
           - 'null'
+        detail:
+          type:
+          - string
+          - 'null'
+        door:
+          type:
+          - string
+          - 'null'
         id:
           type: integer
           format: int64
@@ -1884,9 +2351,25 @@ components:
           - string
           - 'null'
           description: Null for what the service did by itself.
+        key_name:
+          type:
+          - string
+          - 'null'
+        liveness:
+          type:
+          - string
+          - 'null'
+        method:
+          type:
+          - string
+          - 'null'
         result:
           type: string
           description: '`ok`, a decision''s reason, or a refusal''s code.'
+        subject:
+          type:
+          - string
+          - 'null'
         subject_id:
           type:
           - string
@@ -1907,6 +2390,31 @@ components:
           - integer
           - 'null'
           format: int64
+    Bar:
+      type: string
+      description: Why somebody who is recognised is not allowed.
+      enum:
+      - disabled
+      - dates
+      - group
+      - schedule
+      - locked_down
+      - no_card
+      - wrong_card
+    Broker:
+      type: object
+      required:
+      - url
+      properties:
+        ca:
+          type:
+          - string
+          - 'null'
+          description: 'A certificate in PEM: the only authority to trust for it, in place of the system''s.'
+        url:
+          type: string
+          description: '`mqtt://` or `mqtts://`, with any user and password.'
+      additionalProperties: false
     BulkLine:
       type: object
       required:
@@ -1954,6 +2462,122 @@ components:
           format: float
         subject:
           type: string
+    Check:
+      type: object
+      required:
+      - id
+      - subject
+      - purpose
+      - state
+      - expires
+      properties:
+        expires:
+          $ref: '#/components/schemas/Time'
+        id:
+          type: string
+        nonce:
+          type:
+          - string
+          - 'null'
+        proof:
+          type:
+          - string
+          - 'null'
+          description: 'Once it has passed: a JWT that lasts two minutes.'
+        purpose:
+          $ref: '#/components/schemas/Purpose'
+        reason:
+          type:
+          - string
+          - 'null'
+          description: Why it failed.
+        state:
+          $ref: '#/components/schemas/CheckState'
+        subject:
+          type: string
+        token:
+          type:
+          - string
+          - 'null'
+          description: For the browser. It is shown only when the check is started.
+    CheckFields:
+      type: object
+      required:
+      - subject
+      - purpose
+      properties:
+        collection:
+          type:
+          - string
+          - 'null'
+        nonce:
+          type:
+          - string
+          - 'null'
+          description: Your own value, such as one kept in the user's session. It comes back in the proof.
+        purpose:
+          $ref: '#/components/schemas/Purpose'
+        seconds:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: 'How long the token lasts: at most 600, or a week to enroll.'
+          default: 180
+          minimum: 1
+        subject:
+          type: string
+      additionalProperties: false
+    CheckState:
+      type: string
+      enum:
+      - open
+      - passed
+      - failed
+      - expired
+    CheckStep:
+      oneOf:
+      - type: object
+        required:
+        - prompt
+        - advice
+        - progress
+        - state
+        properties:
+          advice:
+            type: string
+          progress:
+            type: number
+            format: float
+          prompt:
+            $ref: '#/components/schemas/Hint'
+          state:
+            type: string
+            enum:
+            - running
+      - type: object
+        required:
+        - state
+        properties:
+          proof:
+            type:
+            - string
+            - 'null'
+          state:
+            type: string
+            enum:
+            - done
+      - type: object
+        required:
+        - reason
+        - state
+        properties:
+          reason:
+            type: string
+          state:
+            type: string
+            enum:
+            - failed
     Collection:
       type: object
       required:
@@ -2075,6 +2699,26 @@ components:
           - number
           - 'null'
           format: float
+    CredentialFields:
+      type: object
+      required:
+      - number
+      properties:
+        number:
+          type: string
+          description: Of a card, or a PIN. It is text, so that leading zeros count.
+      additionalProperties: false
+    Day:
+      type: string
+      enum:
+      - mon
+      - tue
+      - wed
+      - thu
+      - fri
+      - sat
+      - sun
+      - holiday
     Detected:
       type: object
       required:
@@ -2111,6 +2755,191 @@ components:
           type: number
           format: float
           description: 'From 0 to 1: how surely this is a face.'
+    Door:
+      type: object
+      required:
+      - name
+      - collection
+      - state
+      - has_camera
+      - rotation
+      - groups
+      - schedule
+      - needs
+      - liveness
+      - liveness_always
+      - prompts
+      - visits
+      - warnings
+      - created
+      properties:
+        aspect:
+          type:
+          - number
+          - 'null'
+          format: float
+        camera:
+          type:
+          - string
+          - 'null'
+          description: With `***` for each password. Null to a viewer, like `relay`.
+        camera_up:
+          type:
+          - boolean
+          - 'null'
+          description: Null without a camera, or until it has been tried.
+        collection:
+          type: string
+        created:
+          $ref: '#/components/schemas/Time'
+        groups:
+          type: array
+          items:
+            type: string
+        has_camera:
+          type: boolean
+        liveness:
+          type: boolean
+        liveness_always:
+          type: boolean
+        min_face:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 0
+        name:
+          type: string
+        needs:
+          $ref: '#/components/schemas/Needs'
+        prompts:
+          type: boolean
+        region:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: float
+        relay:
+          oneOf:
+          - $ref: '#/components/schemas/Relay'
+          - type: 'null'
+        rotation:
+          type: integer
+          format: int32
+          minimum: 0
+        schedule:
+          type: array
+          items:
+            $ref: '#/components/schemas/Period'
+        state:
+          $ref: '#/components/schemas/DoorState'
+        visits:
+          type: array
+          items:
+            $ref: '#/components/schemas/AuditEntry'
+          description: The latest five, newest first.
+        warnings:
+          type: array
+          items:
+            type: string
+    DoorFields:
+      type: object
+      description: What is left out is kept, and null clears.
+      properties:
+        aspect:
+          type:
+          - number
+          - 'null'
+          format: float
+          description: The true width over the true height, for a stream that is squeezed.
+        camera:
+          type:
+          - string
+          - 'null'
+          description: An RTSP, MJPEG or snapshot address, with any user and password.
+        collection:
+          type:
+          - string
+          - 'null'
+        groups:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Let in at any time. With no groups and no schedule, everybody is.
+        liveness:
+          type:
+          - boolean
+          - 'null'
+          description: Whether the face alone must show life.
+          default: true
+        liveness_always:
+          type:
+          - boolean
+          - 'null'
+          description: Whether a face with a card, or a verified claim, must too.
+        min_face:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: In pixels. By default a sixth of the shorter side of what is watched.
+          minimum: 0
+        needs:
+          oneOf:
+          - $ref: '#/components/schemas/Needs'
+          - type: 'null'
+        prompts:
+          type:
+          - boolean
+          - 'null'
+          description: 'For a door with a screen: ask for moves at random, in place of any turn.'
+        region:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+            format: float
+          description: 'The part to watch: left, top, width and height, as shares of the upright picture.'
+          maxItems: 4
+          minItems: 4
+        relay:
+          oneOf:
+          - $ref: '#/components/schemas/Relay'
+          - type: 'null'
+        rotation:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: Degrees clockwise that make the picture upright.
+          minimum: 0
+        schedule:
+          type:
+          - array
+          - 'null'
+          items:
+            $ref: '#/components/schemas/Period'
+      additionalProperties: false
+    DoorState:
+      type: string
+      enum:
+      - normal
+      - held_open
+      - locked_down
+    Doors:
+      type: object
+      required:
+      - doors
+      properties:
+        doors:
+          type: array
+          items:
+            $ref: '#/components/schemas/Door'
     Enrolled:
       type: object
       required:
@@ -2138,6 +2967,13 @@ components:
           - type: 'null'
         id:
           type: string
+    Enrolment:
+      type: object
+      required:
+      - enrolled
+      properties:
+        enrolled:
+          type: boolean
     Event:
       type: object
       description: An audit row with its names looked up, as the stream and webhooks send it.
@@ -2154,6 +2990,15 @@ components:
           type:
           - string
           - 'null'
+        detail:
+          type:
+          - string
+          - 'null'
+          description: Why it was refused or failed; of a prompt, its words.
+        door:
+          type:
+          - string
+          - 'null'
         id:
           type: integer
           format: int64
@@ -2166,6 +3011,16 @@ components:
           type:
           - string
           - 'null'
+        liveness:
+          type:
+          - string
+          - 'null'
+          description: 'Of a visit: `turn`, `prompts`, `depth`, `not_checked` or `not_shown`.'
+        method:
+          type:
+          - string
+          - 'null'
+          description: 'Of a visit: `face`, `card_and_face`, `verify` or `admin`.'
         result:
           type: string
         subject:
@@ -2187,6 +3042,8 @@ components:
       enum:
       - door
       - decision
+      - notice
+      - prompt
       - change
     ExportedPending:
       type: object
@@ -2280,6 +3137,15 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Thresholds'
           - type: 'null'
+    Groups:
+      type: object
+      required:
+      - groups
+      properties:
+        groups:
+          type: array
+          items:
+            type: string
     Health:
       type: object
       required:
@@ -2328,11 +3194,31 @@ components:
           items:
             type: string
           description: Each says what to do.
+    Hint:
+      type: string
+      enum:
+      - look_ahead
+      - turn_head
+      - turn_left
+      - turn_right
+      - look_up
+      - look_down
+      - show_card
+      - come_closer
+      - add_light
+      - hold_still
+      - uncover_face
+      - one_at_a_time
     Identified:
       type: object
       required:
       - faces
       properties:
+        door:
+          oneOf:
+          - $ref: '#/components/schemas/Visit'
+            description: For devices.
+          - type: 'null'
         faces:
           type: array
           items:
@@ -2465,6 +3351,10 @@ components:
           - 'null'
         created:
           $ref: '#/components/schemas/Time'
+        door:
+          type:
+          - string
+          - 'null'
         expires:
           oneOf:
           - $ref: '#/components/schemas/Time'
@@ -2494,6 +3384,17 @@ components:
           minimum: 0
         role:
           $ref: '#/components/schemas/Role'
+    KeyChange:
+      type: object
+      required:
+      - door
+      properties:
+        door:
+          type:
+          - string
+          - 'null'
+          description: Null gives it the default rule again.
+      additionalProperties: false
     KeyFields:
       type: object
       required:
@@ -2505,6 +3406,11 @@ components:
           - string
           - 'null'
           description: The only collection that it sees. By default the maker's, if that is bound.
+        door:
+          type:
+          - string
+          - 'null'
+          description: 'For a device: it follows this door''s rule, and works its relay.'
         expires:
           oneOf:
           - $ref: '#/components/schemas/Time'
@@ -2656,6 +3562,11 @@ components:
           type: string
         subject:
           type: string
+    Needs:
+      type: string
+      enum:
+      - face
+      - card_and_face
     PendingPage:
       type: object
       required:
@@ -2691,6 +3602,30 @@ components:
           description: Null once that key is revoked.
         subject:
           type: string
+    Period:
+      type: object
+      description: Hours of each week in which some groups are let in, on the site's clock.
+      required:
+      - days
+      - from
+      - until
+      properties:
+        days:
+          type: array
+          items:
+            $ref: '#/components/schemas/Day'
+          description: The days that it starts on. A holiday is none of the others.
+        from:
+          $ref: '#/components/schemas/TimeOfDay'
+        groups:
+          type: array
+          items:
+            type: string
+          description: With none, everybody.
+        until:
+          $ref: '#/components/schemas/TimeOfDay'
+          description: One that is not after `from` is on the next day.
+      additionalProperties: false
     PictureForm:
       type: object
       properties:
@@ -2824,6 +3759,19 @@ components:
           type: number
           format: float
           description: The mean squared distance from the model's subspace.
+    Purpose:
+      type: string
+      enum:
+      - enroll
+      - verify
+    QrFields:
+      type: object
+      required:
+      - text
+      properties:
+        text:
+          type: string
+      additionalProperties: false
     Quality:
       type: object
       required:
@@ -2890,12 +3838,82 @@ components:
       - not_allowed
       - locked
       - several_faces
+      - not_live
+    Relay:
+      type: object
+      description: 'What opens a door: an HTTP call to `url`, or an MQTT message to `topic`.'
+      properties:
+        body:
+          type:
+          - string
+          - 'null'
+          default: null
+        headers:
+          type: object
+          default: {}
+          additionalProperties:
+            type: string
+          propertyNames:
+            type: string
+        lock:
+          oneOf:
+          - $ref: '#/components/schemas/Relock'
+            description: A second call, which locks again. It has the method and headers of the first.
+          - type: 'null'
+          default: null
+        method:
+          type:
+          - string
+          - 'null'
+          description: By default GET, or POST with a body.
+          default: null
+        topic:
+          type:
+          - string
+          - 'null'
+          default: null
+        url:
+          type:
+          - string
+          - 'null'
+          default: null
+      additionalProperties: false
+    Relock:
+      type: object
+      description: What is left out is as in the call that opens.
+      properties:
+        body:
+          type:
+          - string
+          - 'null'
+          default: null
+        seconds:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: How long the door stays unlocked. By default 5.
+          default: null
+          minimum: 0
+        topic:
+          type:
+          - string
+          - 'null'
+          default: null
+        url:
+          type:
+          - string
+          - 'null'
+          default: null
+      additionalProperties: false
     Role:
       type: string
       enum:
       - admin
       - enroll
       - device
+      - viewer
+      - sign_in
     Sample:
       type: object
       required:
@@ -2920,6 +3938,57 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Sample'
+    Site:
+      type: object
+      required:
+      - time_zone
+      - holidays
+      properties:
+        holidays:
+          type: array
+          items:
+            type: string
+        mqtt:
+          oneOf:
+          - $ref: '#/components/schemas/Broker'
+            description: With `***` for its password.
+          - type: 'null'
+        mqtt_error:
+          type:
+          - string
+          - 'null'
+          description: Why the service is not connected to the broker.
+        time_zone:
+          type: string
+    SiteFields:
+      type: object
+      description: What is left out is kept, and null clears.
+      properties:
+        holidays:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: Dates, such as `2027-12-25`.
+        mqtt:
+          oneOf:
+          - $ref: '#/components/schemas/Broker'
+          - type: 'null'
+        time_zone:
+          type:
+          - string
+          - 'null'
+          description: Such as `Europe/Berlin`. By default the machine's.
+      additionalProperties: false
+    StateFields:
+      type: object
+      required:
+      - state
+      properties:
+        state:
+          $ref: '#/components/schemas/DoorState'
+      additionalProperties: false
     Subject:
       type: object
       required:
@@ -2929,10 +3998,15 @@ components:
       - samples
       - disabled
       - groups
+      - credentials
       - created
       properties:
         created:
           $ref: '#/components/schemas/Time'
+        credentials:
+          type: integer
+          description: How many cards and PINs it has.
+          minimum: 0
         disabled:
           type: boolean
         expires:
@@ -3003,6 +4077,13 @@ components:
       type: object
       description: What is left out is kept, and null clears a time.
       properties:
+        credentials:
+          type:
+          - array
+          - 'null'
+          items:
+            type: string
+          description: The numbers of all its cards, and its PINs. Only their keyed hashes are stored.
         disabled:
           type:
           - boolean
@@ -3069,6 +4150,10 @@ components:
       type: string
       format: date-time
       description: RFC 3339, with an offset.
+    TimeOfDay:
+      type: string
+      description: From `00:00` to `24:00`.
+      example: 18:00
     Token:
       type: object
       required:
@@ -3147,6 +4232,11 @@ components:
           - string
           - 'null'
           description: 'For `low_quality`: what to change.'
+        door:
+          oneOf:
+          - $ref: '#/components/schemas/Visit'
+            description: For a key that names a door.
+          - type: 'null'
         match:
           type: boolean
         mse:
@@ -3162,6 +4252,39 @@ components:
           - number
           - 'null'
           format: float
+    Visit:
+      type: object
+      description: What has become of the visit that this frame is part of. A face that matches may be a photo, so act on this.
+      required:
+      - opened
+      properties:
+        advice:
+          type:
+          - string
+          - 'null'
+        detail:
+          oneOf:
+          - $ref: '#/components/schemas/Bar'
+            description: 'For `not_allowed`: why.'
+          - type: 'null'
+        opened:
+          type: boolean
+          description: True from the frame that opens the door until the visit ends.
+        prompt:
+          oneOf:
+          - $ref: '#/components/schemas/Hint'
+            description: What the person should do, as a code and in words.
+          - type: 'null'
+        reason:
+          oneOf:
+          - $ref: '#/components/schemas/Reason'
+            description: Null until there is enough to decide on.
+          - type: 'null'
+        subject:
+          type:
+          - string
+          - 'null'
+          description: Once it has opened.
     Webhook:
       type: object
       required:

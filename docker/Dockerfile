@@ -7,7 +7,7 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     cargo build --release --locked --bin eigengate && cp target/release/eigengate /eigengate
 
 FROM debian:bookworm-slim
-RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates && rm -rf /var/lib/apt/lists/*
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates ffmpeg && rm -rf /var/lib/apt/lists/*
 RUN install -d -o 10001 -g 10001 -m 700 /data
 COPY --from=build /eigengate /usr/local/bin/eigengate
 USER 10001:10001

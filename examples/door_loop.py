@@ -5,7 +5,7 @@ export EIGENGATE_KEY=$(eigengate keys create --name "front door" --role device)
 examples/door_loop.py http://camera.example/snapshot.jpg
 
 Open the lock from the door event that these frames cause, as webhook_receiver.py does: it waits for
-agreeing frames, and comes once a visit.
+a turn of the head, and comes once a visit. A door can also read the camera by itself: see docs/doors.md.
 """
 
 import argparse
@@ -30,7 +30,7 @@ def look(camera: requests.Session, service: requests.Session, snapshot_url: str)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("snapshot_url")
-    parser.add_argument("--interval", type=float, default=0.2, help="seconds between frames")
+    parser.add_argument("--interval", type=float, default=0.1, help="seconds between frames")
     args = parser.parse_args()
 
     # Two sessions, so that the camera never sees the key.

@@ -17,6 +17,17 @@ pub fn certificates(pem: &[u8]) -> Vec<CertificateDer<'static>> {
     CertificateDer::pem_slice_iter(pem).flatten().collect()
 }
 
+/// Trusts the authority in this PEM text alone, or else the system's.
+pub fn trusting(authority: Option<&str>) -> rustls::ClientConfig {
+    let mut roots = rustls::RootCertStore::empty();
+    roots.add_parsable_certificates(
+        authority.map_or_else(|| system_roots().to_vec(), |pem| certificates(pem.as_bytes())),
+    );
+    let builder = rustls::ClientConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
+    let builder = builder.with_safe_default_protocol_versions().expect("the default provider has them");
+    builder.with_root_certificates(roots).with_no_client_auth()
+}
+
 /// For a blocking client.
 pub fn client_config(roots: &[CertificateDer<'static>]) -> ureq::tls::TlsConfig {
     let roots: Vec<_> = roots.iter().map(|root| ureq::tls::Certificate::from_der(root).to_owned()).collect();

@@ -15,3 +15,4 @@ mod simd;
 pub mod subspace;
 pub mod surface;
 pub mod text;
+pub mod visit;

@@ -123,6 +123,10 @@ impl Connection {
 }
 
 impl Client {
+    pub fn with_key(&self, key: &str) -> Self {
+        Self { agent: self.agent.clone(), timeout: self.timeout, url: self.url.clone(), key: key.into() }
+    }
+
     pub fn new(url: String, key: String, tls: TlsConfig) -> Self {
         let config = Agent::config_builder().http_status_as_error(false).max_redirects(0).tls_config(tls);
         let config = if is_local(&url) { config.proxy(None) } else { config };

@@ -34,6 +34,9 @@ enum Action {
         /// For a device: let in only members of these groups
         #[arg(long, value_delimiter = ',')]
         groups: Vec<String>,
+        /// For a device: follow this door's rule, and work its relay
+        #[arg(long)]
+        door: Option<String>,
         /// Such as 2030-01-31T18:00:00Z
         #[arg(long, value_name = "TIME")]
         expires: Option<jiff::Timestamp>,
@@ -72,8 +75,8 @@ pub fn run(Args { action }: Args) -> Result<()> {
         Action::List(call) => {
             call.send("GET", "", None, |reply| reply["keys"].as_array().into_iter().flatten().map(line).collect())
         }
-        Action::Create { name, role, collection, groups, expires, rate_limit, call } => {
-            let fields = json!({"name": name, "role": role, "collection": collection, "groups": groups, "expires": expires, "rate_limit": rate_limit});
+        Action::Create { name, role, collection, groups, door, expires, rate_limit, call } => {
+            let fields = json!({"name": name, "role": role, "collection": collection, "groups": groups, "door": door, "expires": expires, "rate_limit": rate_limit});
             call.send("POST", "", Some(fields), secret)
         }
         Action::Rotate(target) => target.call.send("POST", &format!("{}/rotate", target.path()), None, secret),

@@ -51,12 +51,15 @@ pub fn router(service: Arc<Service>, origins: Vec<HeaderValue>) -> Router {
         .layer(CatchPanicLayer::custom(panicked))
         .layer(axum::middleware::from_fn_with_state(app.clone(), envelope::wrap))
         .with_state(app);
-    if origins.is_empty() { router } else { router.layer(cors(origins)) }
+    router.layer(cors(origins))
 }
 
 fn cors(origins: Vec<HeaderValue>) -> CorsLayer {
+    let is_allowed = move |origin: &HeaderValue, request: &axum::http::request::Parts| {
+        origins.contains(origin) || [routes::FRAMES_PATH, console::COMPONENT_PATH].contains(&request.uri.path())
+    };
     CorsLayer::new()
-        .allow_origin(AllowOrigin::list(origins))
+        .allow_origin(AllowOrigin::predicate(is_allowed))
         .allow_methods([Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE])
         .allow_headers(AllowHeaders::mirror_request())
         .expose_headers([header::ETAG, header::RETRY_AFTER, envelope::REQUEST_ID])

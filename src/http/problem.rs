@@ -131,7 +131,7 @@ fn status(error: &Error) -> StatusCode {
         | E::InUse(_) => StatusCode::CONFLICT,
         E::InPicture(_, cause) => status(cause),
         E::Changed => StatusCode::PRECONDITION_FAILED,
-        E::NoNetwork(_) => StatusCode::FAILED_DEPENDENCY,
+        E::NoNetwork(_) | E::Relay(_) | E::NoFrame => StatusCode::FAILED_DEPENDENCY,
         E::Locked(_) | E::RateLimited | E::TooManyRefusals(_) => StatusCode::TOO_MANY_REQUESTS,
         E::Overloaded | E::Offline | E::Damaged | E::Store(store::Error::Unreachable(_)) => {
             StatusCode::SERVICE_UNAVAILABLE

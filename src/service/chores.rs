@@ -30,6 +30,11 @@ pub fn start(service: &Arc<Service>) {
     spawn(service, tidy_often(service.clone()));
     spawn(service, seek_lead(service.clone(), leadership));
     spawn(service, service.delivery.clone().run(is_leader.clone()));
+    spawn(service, service.doors.cameras.clone().run(is_leader.clone()));
+    spawn(service, service.doors.outputs.relays.clone().run(is_leader.clone()));
+    // It outlasts the others, so that doors can be locked through it when the service stops.
+    tokio::spawn(service.doors.outputs.mqtt.clone().run());
+    spawn(service, end_visits(service.clone()));
     spawn(service, train(service.clone(), is_leader.clone()));
     spawn(service, erase(service.clone(), is_leader));
 }
@@ -90,6 +95,14 @@ async fn save(service: Arc<Service>) {
     }
 }
 
+async fn end_visits(service: Arc<Service>) {
+    loop {
+        sleep(TICK).await;
+        let visits = service.visits.clone();
+        tokio::task::spawn_blocking(move || visits.tidy()).await.ok();
+    }
+}
+
 async fn scrub(service: Arc<Service>) {
     loop {
         sleep(TICK).await;
@@ -116,6 +129,7 @@ async fn tidy(service: &Service) -> Result<()> {
     folder.remove_automatic_backups(now.checked_sub(BACKUP_LIFE))?;
     folder.remove_abandoned_scratch()?;
     service.keys.tidy().await?;
+    service.checks.tidy().await?;
     service.lockouts.forget_quiet().await?;
     service.audit.expire().await?;
     if !service.database.store().is_shared() {

@@ -29,6 +29,10 @@ pub enum Resource {
     Job,
     #[error("webhook")]
     Webhook,
+    #[error("door")]
+    Door,
+    #[error("check")]
+    Check,
 }
 
 /// Each message says what to do.
@@ -80,6 +84,10 @@ pub enum Error {
     Changed,
     #[error("SFace cannot be had: {0}")]
     NoNetwork(String),
+    #[error("the relay failed: {0}")]
+    Relay(String),
+    #[error("there is no picture: the camera is down, or another replica reads it")]
+    NoFrame,
 
     /// With the seconds to wait.
     #[error("the subject is locked after failed verifications; try again in {0} s")]
@@ -138,6 +146,8 @@ impl Error {
             Self::StaleThreshold => "stale_threshold",
             Self::InUse(_) => "in_use",
             Self::Locked(_) => "locked",
+            Self::Relay(_) => "relay_failed",
+            Self::NoFrame => "no_frame",
             Self::Changed => "precondition_failed",
             Self::NoNetwork(_) => "model_unavailable",
             Self::RateLimited | Self::TooManyRefusals(_) => "rate_limited",

@@ -28,8 +28,9 @@ impl Lockouts {
         self.table.time_locked(claim, Some(&caller.key.id))
     }
 
-    pub async fn count_failure(self: &Arc<Self>, claim: &Claim, caller: &Caller) {
-        if self.table.count_failure(claim, &caller.key.id) {
+    /// `place` is the id of a key, or of a check.
+    pub async fn count_failure(self: &Arc<Self>, claim: &Claim, place: &str) {
+        if self.table.count_failure(claim, place) {
             let lockouts = self.clone();
             let saving = tokio::spawn(async move { report("storing a lockout", lockouts.save().await) });
             tokio::time::timeout(PATIENCE, saving).await.ok();

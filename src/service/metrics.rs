@@ -21,6 +21,7 @@ pub struct Metrics {
     decisions: Family<Labels<2>, Counter>,
     subjects: Family<Labels<1>, Gauge>,
     samples: Family<Labels<1>, Gauge>,
+    cameras: Family<Labels<1>, Gauge>,
     deliveries: Family<Labels<1>, Counter>,
 }
 
@@ -52,6 +53,7 @@ impl Metrics {
                 "Attempts to deliver an event, by result",
                 Family::default(),
             ),
+            cameras: add(&mut all, "camera_up", "Whether each door's camera sends pictures", Family::default()),
             registry: all,
         }
     }
@@ -74,6 +76,15 @@ impl Metrics {
 
     pub fn count_delivery(&self, was_taken: bool) {
         self.deliveries.get_or_create(&[("result", if was_taken { "taken" } else { "failed" }.into())]).inc();
+    }
+
+    /// `None` for one that this process no longer reads.
+    pub fn set_camera(&self, door: &str, is_up: Option<bool>) {
+        let labels = [("door", door.to_owned())];
+        match is_up {
+            Some(is_up) => _ = self.cameras.get_or_create(&labels).set(is_up.into()),
+            None => _ = self.cameras.remove(&labels),
+        }
     }
 
     /// In the OpenMetrics text format.

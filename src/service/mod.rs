@@ -2,32 +2,39 @@
 //!
 //! [`Service`] only builds its parts and hands each what it needs. Imports point down this list:
 //!
-//! - what callers ask for: `training`, `enrolment`, `collections`, `recognition`, `subjects`, `models`,
+//! - what callers ask for: `checks`, `training`, `enrolment`, `collections`, `recognition`, `subjects`, `models`,
 //!   `delivery`, `audit`, `keys`, `lockouts` and `doors`;
 //! - `database`, which keeps memory and the store in step, and `work`, which shares out the processor;
 //! - the state in `memory` and `events`;
 //! - `clock`, `names`, `error` and the other single files.
 
+mod address;
+mod assembly;
 pub mod audit;
+pub mod checks;
 mod chores;
 pub mod clock;
 pub mod collections;
 mod config;
 mod database;
 pub mod delivery;
-mod doors;
+pub mod doors;
 mod encoding;
 pub mod enrolment;
 mod error;
 mod events;
+mod hint;
 pub mod keys;
+mod ladder;
 mod lockouts;
 mod memory;
 mod metrics;
 pub mod models;
 mod names;
+mod outbound;
 mod reason;
 pub mod recognition;
+mod replay;
 pub mod subjects;
 pub mod training;
 mod work;
@@ -40,18 +47,20 @@ use tokio::sync::watch;
 pub use config::{Config, ModelName, Networks};
 pub use error::{Error, Resource, Result};
 pub use events::EventKind;
-pub use memory::{Caller, Key, Role, Terms, Webhook};
+pub use hint::Hint;
+pub use memory::{Broker, Caller, DoorState, Key, Needs, Period, Relay, Role, Terms, Webhook};
 pub use names::Name;
-pub use reason::Reason;
+pub use reason::{Bar, Reason};
 pub use work::{Lease, lower_priority_of_parallel_work};
 
 use crate::store;
-use audit::{Audit, Feed};
+use audit::Audit;
+use checks::Checks;
 use collections::Collections;
 use database::Database;
 use delivery::{Delivery, Webhooks};
-use doors::Doors;
-use enrolment::{Enrolments, Refusals};
+use doors::{Doors, Visits};
+use enrolment::Enrolments;
 use events::EventLog;
 use keys::Keys;
 use lockouts::Lockouts;
@@ -61,7 +70,7 @@ use models::Models;
 use recognition::{Pictures, Recognition};
 use subjects::Subjects;
 use training::Training;
-use work::{Budget, Workers};
+use work::Budget;
 
 /// More ids than a process that was killed can have published and not stored.
 const IDS_SKIPPED_AT_START: i64 = 1_000_000;
@@ -72,7 +81,9 @@ pub struct Service {
     pub keys: Keys,
     pub recognition: Arc<Recognition>,
     pub pictures: Pictures,
-    pub enrolments: Enrolments,
+    pub enrolments: Arc<Enrolments>,
+    pub doors: Doors,
+    pub checks: Arc<Checks>,
     pub subjects: Subjects,
     pub lockouts: Arc<Lockouts>,
     pub collections: Arc<Collections>,
@@ -87,6 +98,7 @@ pub struct Service {
     registry: Arc<Registry>,
     events: Arc<EventLog>,
     delivery: Arc<Delivery>,
+    visits: Arc<Visits>,
     stopping: watch::Sender<bool>,
     folder_lock: parking_lot::Mutex<Option<std::fs::File>>,
 }
@@ -102,6 +114,7 @@ impl Service {
             collections: Arc::default(),
             lockouts: Arc::new(LockoutTable::new(config.lockout_after, clock.clone())),
             webhooks: Arc::default(),
+            doors: Arc::default(),
         };
         let events = Arc::new(EventLog::new(clock.clone()));
         let database = Arc::new(Database::open(&config, memory.clone(), events.clone()).await?);
@@ -110,6 +123,8 @@ impl Service {
         service.resume_events().await?;
         service.collections.ensure_default().await?;
         service.keys.ensure_first_key(&service.config).await?;
+        // On a full disk doors must still open, and only cards and checks need it.
+        error::report("making the site's secret", service.doors.ensure_secret().await);
         chores::start(&service);
         Ok(service)
     }
@@ -133,6 +148,7 @@ impl Service {
     pub async fn stop(&self) {
         self.begin_stopping();
         let finish = async {
+            self.doors.outputs.relays.lock_all_now().await;
             error::report("writing the last of the audit trail", chores::save_everything(self).await);
             error::report("clearing erased data", self.database.store().scrub().await.map_err(Error::from));
             self.database.store().close().await;
@@ -158,117 +174,5 @@ impl Service {
             outcome => outcome?,
         }
         Ok(())
-    }
-
-    fn assemble(config: Config, database: Arc<Database>, memory: Memory, events: Arc<EventLog>) -> Self {
-        let clock = config.clock.clone();
-        let keyring = memory.keys;
-        let registry = memory.collections;
-        let workers = Arc::new(Workers::new());
-        let metrics = Arc::new(Metrics::new(events.lost()));
-        let stopping = watch::Sender::new(false);
-        let lockouts = Arc::new(Lockouts {
-            database: database.clone(),
-            table: memory.lockouts.clone(),
-            clock: clock.clone(),
-            saving: Default::default(),
-        });
-        let models = Arc::new(Models {
-            database: database.clone(),
-            collections: registry.clone(),
-            workers: workers.clone(),
-            networks: config.networks.clone(),
-            preferred: config.model,
-            fetching: Default::default(),
-        });
-        let collections = Arc::new(Collections {
-            database: database.clone(),
-            registry: registry.clone(),
-            models: models.clone(),
-            workers: workers.clone(),
-        });
-        let feed = Arc::new(Feed {
-            database: database.clone(),
-            events: events.clone(),
-            keyring: keyring.clone(),
-            collections: registry.clone(),
-            clock: clock.clone(),
-            stopping: stopping.subscribe(),
-        });
-        Self {
-            keys: Keys {
-                database: database.clone(),
-                keyring: keyring.clone(),
-                collections: registry.clone(),
-                clock: clock.clone(),
-            },
-            recognition: Arc::new(Recognition {
-                collections: registry.clone(),
-                keyring: keyring.clone(),
-                lockouts: lockouts.clone(),
-                doors: Doors::new(events.clone(), clock.clone()),
-                events: events.clone(),
-                workers: workers.clone(),
-                metrics: metrics.clone(),
-                clock: clock.clone(),
-            }),
-            pictures: Pictures {
-                collections: registry.clone(),
-                events: events.clone(),
-                workers: workers.clone(),
-                metrics: metrics.clone(),
-            },
-            enrolments: Enrolments {
-                database: database.clone(),
-                collections: registry.clone(),
-                keyring: keyring.clone(),
-                events: events.clone(),
-                workers,
-                metrics: metrics.clone(),
-                refusals: Refusals::new(clock.clone()),
-            },
-            subjects: Subjects {
-                database: database.clone(),
-                collections: registry.clone(),
-                lockouts: memory.lockouts,
-                events: events.clone(),
-                clock: clock.clone(),
-            },
-            training: Arc::new(Training {
-                database: database.clone(),
-                registry: registry.clone(),
-                collections: collections.clone(),
-                models: models.clone(),
-            }),
-            audit: Arc::new(Audit {
-                database: database.clone(),
-                events: events.clone(),
-                feed: feed.clone(),
-                keyring: keyring.clone(),
-                collections: registry.clone(),
-                clock: clock.clone(),
-                retention: config.audit_retention,
-            }),
-            webhooks: Webhooks { database: database.clone(), events: events.clone(), keyring },
-            delivery: Arc::new(Delivery {
-                database: database.clone(),
-                table: memory.webhooks,
-                feed,
-                metrics: metrics.clone(),
-                clock,
-                unsaved: Default::default(),
-            }),
-            lockouts,
-            collections,
-            models,
-            metrics,
-            budget: Budget::default(),
-            config,
-            database,
-            registry,
-            events,
-            stopping,
-            folder_lock: Default::default(),
-        }
     }
 }

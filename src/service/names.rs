@@ -79,13 +79,12 @@ pub fn new_id() -> String {
     Uuid::now_v7().to_string()
 }
 
-pub fn check_collection_name(name: &str) -> Result<()> {
+/// For the name of a collection or a door.
+pub fn check_plain(name: &str, what: &str) -> Result<()> {
     let is_plain =
         name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
-    Error::unless(
-        is_plain && name.len() <= 64,
-        "a collection's name is up to 64 letters, digits, '-', '_' and '.', and starts with a letter or digit",
-    )
+    let rule = format!("{what} is up to 64 letters, digits, '-', '_' and '.', and starts with a letter or digit");
+    Error::unless(is_plain && name.len() <= 64, &rule)
 }
 
 /// For the name of a key or a group.
@@ -97,7 +96,13 @@ pub fn label(text: &str, what: &str) -> Result<String> {
 
 pub fn groups(groups: &[String]) -> Result<Vec<String>> {
     Error::unless(groups.len() <= 256, "there can be at most 256 groups")?;
-    let labels: Result<std::collections::BTreeSet<_>> =
-        groups.iter().map(|group| label(group, "a group's name")).collect();
-    labels.map(Vec::from_iter)
+    let mut labels = groups.iter().map(|group| label(group, "a group's name")).collect::<Result<Vec<_>>>()?;
+    labels.sort_by_cached_key(|label| group_key(label));
+    labels.dedup_by_key(|label| group_key(label));
+    Ok(labels)
+}
+
+/// Two groups are the same if these are.
+pub fn group_key(group: &str) -> String {
+    group.to_lowercase()
 }

@@ -8,10 +8,39 @@ pub enum Reason {
     Ambiguous,
     LowQuality,
     NoFace,
-    /// The face matches, but the subject is disabled, outside its dates, or in none of the door's groups.
+    /// The face matches, but the subject is disabled, outside its dates, or barred by the door's rule.
     NotAllowed,
     Locked,
     SeveralFaces,
+    /// Of a visit: the face matches, and has not shown that it is a live one.
+    NotLive,
+}
+
+/// Why somebody who is recognised is not allowed.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, utoipa::ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Bar {
+    Disabled,
+    Dates,
+    Group,
+    Schedule,
+    LockedDown,
+    NoCard,
+    WrongCard,
+}
+
+impl Bar {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Disabled => "disabled",
+            Self::Dates => "dates",
+            Self::Group => "group",
+            Self::Schedule => "schedule",
+            Self::LockedDown => "locked_down",
+            Self::NoCard => "no_card",
+            Self::WrongCard => "wrong_card",
+        }
+    }
 }
 
 impl Reason {
@@ -23,6 +52,7 @@ impl Reason {
             Self::LowQuality => "low_quality",
             Self::NoFace => "no_face",
             Self::NotAllowed => "not_allowed",
+            Self::NotLive => "not_live",
             Self::Locked => "locked",
             Self::SeveralFaces => "several_faces",
         }

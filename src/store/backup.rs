@@ -18,8 +18,8 @@ const FORMAT: u32 = 1;
 const HEADER_LEN: u64 = 52;
 
 /// What a backup holds besides the site's row, each table after those that it refers to. The change
-/// log, tokens and training jobs are of the moment, and are left out.
-pub(super) const TABLES: [&str; 13] = [
+/// log, tokens, checks and training jobs are of the moment, and are left out.
+pub(super) const TABLES: [&str; 15] = [
     "models",
     "model_subjects",
     "collections",
@@ -31,6 +31,8 @@ pub(super) const TABLES: [&str; 13] = [
     "keys",
     "lockouts",
     "webhooks",
+    "doors",
+    "site_settings",
     "erasures",
     "events",
 ];

@@ -21,6 +21,14 @@ pub enum Change {
     Lockout(String),
     Keys,
     Webhooks,
+    /// Any door, or the site's settings.
+    Doors,
+    /// A card or a PIN was presented. Unlike the others, this entry is the news itself.
+    Credential {
+        door: String,
+        hash: String,
+        time: i64,
+    },
 }
 
 record! {
@@ -39,6 +47,8 @@ impl Change {
             Self::Settings(name) => ("settings", name, String::new()),
             Self::Subject { collection, id } => ("subject", collection, id),
             Self::Lockout(claim) => ("lockout", String::new(), claim),
+            Self::Doors => ("doors", String::new(), String::new()),
+            Self::Credential { door, hash, time } => ("credential", String::new(), format!("{door} {hash} {time}")),
             Self::Keys => ("keys", String::new(), String::new()),
             Self::Webhooks => ("webhooks", String::new(), String::new()),
         };
@@ -51,6 +61,15 @@ impl Change {
             "settings" => Some(Self::Settings(row.collection)),
             "subject" => Some(Self::Subject { collection: row.collection, id: row.target }),
             "lockout" => Some(Self::Lockout(row.target)),
+            "doors" => Some(Self::Doors),
+            "credential" => {
+                let mut words = row.target.split(' ');
+                Some(Self::Credential {
+                    door: words.next()?.into(),
+                    hash: words.next()?.into(),
+                    time: words.next()?.parse().ok()?,
+                })
+            }
             "keys" => Some(Self::Keys),
             "webhooks" => Some(Self::Webhooks),
             _ => None,

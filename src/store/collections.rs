@@ -45,7 +45,10 @@ pub async fn mark_deleted(db: &mut Db, name: &str) -> Result<()> {
         "UPDATE collections SET is_deleted = 1 WHERE name = $1",
         "INSERT INTO erasures (id) SELECT 'collection ' || name || ' ' || created FROM collections WHERE name = $1
          UNION ALL SELECT id FROM keys WHERE collection = $1 UNION ALL SELECT id FROM webhooks WHERE collection = $1
+         UNION ALL SELECT id FROM doors WHERE collection = $1
          ON CONFLICT DO NOTHING",
+        "DELETE FROM doors WHERE collection = $1",
+        "DELETE FROM checks WHERE collection = $1",
         "DELETE FROM tokens WHERE collection = $1",
         "DELETE FROM keys WHERE collection = $1",
         "DELETE FROM webhooks WHERE collection = $1",

@@ -17,6 +17,10 @@ record! {
         pub action: String,
         pub result: String,
         pub subject: Option<String>,
+        pub door: Option<String>,
+        pub method: Option<String>,
+        pub liveness: Option<String>,
+        pub detail: Option<String>,
     }
 }
 
@@ -27,6 +31,7 @@ pub struct Filter {
     pub action: Option<String>,
     pub result: Option<String>,
     pub subject: Option<String>,
+    pub door: Option<String>,
     pub from: Option<i64>,
     pub until: Option<i64>,
     /// Only ids above this one.
@@ -49,13 +54,15 @@ pub async fn latest(db: &mut Db) -> Result<Option<EventRow>> {
 }
 
 pub async fn doors_since(db: &mut Db, time: i64) -> Result<Vec<EventRow>> {
-    let mut rows: Vec<EventRow> = db.select("events WHERE action = 'door' AND time >= $1", params![time]).await?;
+    let mut rows: Vec<EventRow> =
+        db.select("events WHERE action = 'door' AND result = 'match' AND time >= $1", params![time]).await?;
     rows.sort_by_key(|row| row.seq);
     Ok(rows)
 }
 
 pub async fn page(db: &mut Db, filter: &Filter, limit: usize) -> Result<Vec<EventRow>> {
-    let conditions: [(&str, Value); 9] = [
+    let conditions: [(&str, Value); 10] = [
+        ("door =", filter.door.as_deref().into()),
         ("collection =", filter.collection.as_deref().into()),
         ("key =", filter.key.as_deref().into()),
         ("action =", filter.action.as_deref().into()),

@@ -37,7 +37,12 @@ pub async fn find(db: &mut Db, id: &str) -> Result<Option<KeyRow>> {
 /// An existing key gets the new hash, and loses the tokens that it made.
 pub async fn put(db: &mut Db, row: KeyRow) -> Result<()> {
     db.execute("DELETE FROM tokens WHERE issuer = $1", params![row.id.as_str()]).await?;
+    db.execute("DELETE FROM checks WHERE issuer = $1", params![row.id.as_str()]).await?;
     db.insert("keys", vec![row], "ON CONFLICT (id) DO UPDATE SET hash = excluded.hash").await
+}
+
+pub async fn set_terms(db: &mut Db, id: &str, terms: &str) -> Result<()> {
+    db.execute("UPDATE keys SET terms = $1 WHERE id = $2", params![terms, id]).await.map(drop)
 }
 
 pub async fn mark_used(db: &mut Db, id: &str, time: i64) -> Result<()> {

@@ -2,8 +2,10 @@
 
 pub mod backup;
 pub mod changes;
+pub mod checks;
 pub mod collections;
 mod connection;
+pub mod doors;
 mod error;
 pub mod events;
 mod folder;

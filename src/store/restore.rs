@@ -26,9 +26,9 @@ const LATER: [Later; 3] = [
     },
     Later {
         table: "later_keys",
-        columns: "id, hash",
+        columns: "id, hash, terms",
         source: "keys",
-        on_conflict: "ON CONFLICT (id) DO UPDATE SET hash = excluded.hash",
+        on_conflict: "ON CONFLICT (id) DO UPDATE SET hash = excluded.hash, terms = excluded.terms",
     },
     Later {
         table: "later_settings",
@@ -43,7 +43,7 @@ const LATER: [Later; 3] = [
 
 const BEFORE_COPY: &str = "
     CREATE TEMPORARY TABLE later_owners AS SELECT id, subject FROM samples;
-    DELETE FROM changes; DELETE FROM tokens; DELETE FROM trainings";
+    DELETE FROM changes; DELETE FROM tokens; DELETE FROM checks; DELETE FROM trainings";
 
 /// The samples of a subject that was merged into another go with it. A purged model that a
 /// collection still needs stays, and is listed as holding erased people.
@@ -59,6 +59,7 @@ const REPLAY_ERASURES: &str = "
     DELETE FROM pending_samples WHERE id IN (SELECT id FROM erasures);
     DELETE FROM crops WHERE 'crop ' || sample IN (SELECT id FROM erasures);
     DELETE FROM keys WHERE id IN (SELECT id FROM erasures);
+    DELETE FROM doors WHERE id IN (SELECT id FROM erasures) OR collection NOT IN (SELECT name FROM collections);
     DELETE FROM webhooks WHERE id IN (SELECT id FROM erasures);
     DELETE FROM models WHERE id IN (SELECT id FROM erasures) AND id NOT IN (SELECT model FROM collections);
     DELETE FROM later_access WHERE id IN (SELECT id FROM erasures)";
@@ -69,7 +70,8 @@ const REPLAY_CHOICES: &str = "
     UPDATE subjects SET access = later.access, expires = later.expires, access_changed = later.access_changed
         FROM later_access AS later WHERE later.id = subjects.id AND later.access_changed > subjects.access_changed;
     UPDATE subjects SET made_by = NULL WHERE made_by IS NOT NULL;
-    UPDATE keys SET hash = later.hash FROM later_keys AS later WHERE later.id = keys.id;
+    UPDATE keys SET hash = later.hash, terms = coalesce(later.terms, keys.terms)
+        FROM later_keys AS later WHERE later.id = keys.id;
     UPDATE collections SET
         false_match_rate = CASE WHEN later.false_match_rate < collections.false_match_rate
             THEN later.false_match_rate ELSE collections.false_match_rate END,
@@ -82,7 +84,7 @@ const REPLAY_CHOICES: &str = "
         FROM later_settings AS later
         WHERE later.name = collections.name AND later.created = collections.created
             AND later.revision > collections.revision;
-    UPDATE webhooks SET last_change_sent = last, last_decision_sent = last, last_door_sent = last
+    UPDATE webhooks SET last_change_sent = last, last_decision_sent = last, last_door_sent = last, last_notice_sent = last
         FROM (SELECT coalesce(max(seq), 0) AS last FROM events) AS trail";
 
 pub struct Restore<'a> {
@@ -146,7 +148,9 @@ impl Restore<'_> {
             db.insert_values(later.table, later.columns, rows, later.on_conflict).await?;
         }
         db.script(BEFORE_COPY).await?;
-        let outlasts = |table: &str| table == "erasures" || (is_same_site && ["events", "lockouts"].contains(&table));
+        let outlasts = |table: &str| {
+            table == "erasures" || (is_same_site && ["events", "lockouts", "doors", "site_settings"].contains(&table))
+        };
         for table in TABLES.into_iter().rev().filter(|table| !outlasts(table)) {
             db.execute(&format!("DELETE FROM {table}"), params![]).await?;
         }

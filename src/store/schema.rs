@@ -17,7 +17,8 @@ macro_rules! migration {
     };
 }
 
-const MIGRATIONS: [(&str, &str, &str); 2] = [migration!("0001_schema"), migration!("0002_settings_and_approval")];
+const MIGRATIONS: [(&str, &str, &str); 3] =
+    [migration!("0001_schema"), migration!("0002_settings_and_approval"), migration!("0003_doors_and_checks")];
 pub const LATEST: i64 = MIGRATIONS.len() as i64;
 
 #[derive(Clone, Copy)]

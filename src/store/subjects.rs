@@ -84,8 +84,12 @@ pub async fn insert(db: &mut Db, subjects: Vec<SubjectRow>) -> Result<()> {
 
 pub async fn update(db: &mut Db, subject: SubjectRow) -> Result<()> {
     // A token for the old name would enroll a new subject, and outlive this one's erasure.
-    let stale = "DELETE FROM tokens WHERE (collection, subject) IN (SELECT collection, name FROM subjects WHERE id = $1 AND name <> $2)";
-    db.execute(stale, params![subject.id.as_str(), subject.name.as_str()]).await?;
+    for table in ["tokens", "checks"] {
+        let stale = format!(
+            "DELETE FROM {table} WHERE (collection, subject) IN (SELECT collection, name FROM subjects WHERE id = $1 AND name <> $2)"
+        );
+        db.execute(&stale, params![subject.id.as_str(), subject.name.as_str()]).await?;
+    }
     let update =
         "ON CONFLICT (id) DO UPDATE SET name = excluded.name, access = excluded.access, expires = excluded.expires,
         access_changed = excluded.access_changed, metadata = excluded.metadata, made_by = excluded.made_by";
@@ -101,6 +105,7 @@ pub async fn disown(db: &mut Db, id: &str) -> Result<()> {
 pub async fn erase(db: &mut Db, id: &str) -> Result<()> {
     let statements = [
         "DELETE FROM tokens WHERE (collection, subject) IN (SELECT collection, name FROM subjects WHERE id = $1)",
+        "DELETE FROM checks WHERE (collection, subject) IN (SELECT collection, name FROM subjects WHERE id = $1)",
         "DELETE FROM subjects WHERE id = $1",
     ];
     db.execute_each(&statements, params![id]).await?;

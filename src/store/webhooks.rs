@@ -12,6 +12,7 @@ record! {
         pub last_change_sent: i64,
         pub last_decision_sent: i64,
         pub last_door_sent: i64,
+        pub last_notice_sent: i64,
         pub last_error: Option<String>,
         pub last_error_time: Option<i64>,
     }
@@ -23,6 +24,7 @@ pub enum Lane {
     Changes,
     Decisions,
     Doors,
+    Notices,
 }
 
 impl WebhookRow {
@@ -32,6 +34,7 @@ impl WebhookRow {
             Lane::Changes => self.last_change_sent,
             Lane::Decisions => self.last_decision_sent,
             Lane::Doors => self.last_door_sent,
+            Lane::Notices => self.last_notice_sent,
         }
     }
 }
@@ -49,6 +52,7 @@ pub async fn advance(db: &mut Db, id: &str, lane: Lane, sent: i64) -> Result<()>
         Lane::Changes => "last_change_sent",
         Lane::Decisions => "last_decision_sent",
         Lane::Doors => "last_door_sent",
+        Lane::Notices => "last_notice_sent",
     };
     let update = format!("UPDATE webhooks SET {column} = $1 WHERE id = $2 AND {column} < $1");
     db.execute(&update, params![sent, id]).await.map(drop)

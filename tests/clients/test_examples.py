@@ -85,7 +85,8 @@ def test_a_visit_to_the_camera_opens_the_door_once(service: Service, faces: Path
 
     port, seen, opened = free_port(), service.folder / "loop.log", service.folder / "receiver.log"
     secret = service.json("POST", "/v1/webhooks", json={"url": f"http://127.0.0.1:{port}/"})["secret"]
-    device = settings(service, service.new_key("device", name="front door"))
+    service.json("PUT", "/v1/doors/front", json={"liveness": False})
+    device = settings(service, service.new_key("device", name="front door", door="front"))
     receiver = (sys.executable, EXAMPLES / "webhook_receiver.py", f"--port={port}")
     with running(*receiver, output=opened, env={"WEBHOOK_SECRET": secret}), http_server(Camera) as camera:
         eventually(lambda: is_listening(port))

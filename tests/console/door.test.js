@@ -53,14 +53,42 @@ scenario(
   },
 );
 
-scenario("a device key sees only the door, with no scores", async ({ page, service, open, choose, sees }) => {
+scenario("a tablet says whether the door opened, and resumes", async ({ page, service, open, press, sees }) => {
   await service.enroll("ada", face("ada-1"));
-  const { key } = await service.call("POST", "keys", { name: "front", role: "device" });
+  await service.call("PUT", "doors/front", {});
+  const { key } = await service.call("POST", "keys", { name: "tablet", role: "device", door: "front" });
+  film(["ada-2"]);
   await open("keys", key);
-  await choose("Choose a photo", face("ada-2"));
-  await sees("ada", page.locator(".decision"));
-  assert.equal(await page.locator(".meter").count(), 0);
   assert.deepEqual(await page.getByRole("navigation").getByRole("link").allTextContents(), ["Door"]);
+  assert.equal(await page.getByRole("button", { name: "Choose a photo" }).count(), 0);
+  await press("Start camera");
+  await sees("Turn your head left and right");
+  await service.call("PUT", "doors/front", { liveness: false });
+  await page.reload();
+  await sees("The door is open for ada");
+  await page.route("**/v1/identify*", () => {});
+  await sees("The service cannot be reached");
+});
+
+scenario("a door is set up, and a viewer only watches it", async ({ page, service, open, visit, press, sees }) => {
+  await open("doors");
+  await press("New door");
+  await page.getByLabel("Name", { exact: true }).fill("front");
+  await press("Add hours");
+  await page.getByLabel("Who").fill("Cleaners");
+  await page.getByLabel("Fri").uncheck();
+  await press("Save");
+  await page.getByRole("heading", { name: "front", level: 1 }).waitFor();
+  const { schedule, warnings } = await service.call("GET", "doors/front");
+  assert.deepEqual([schedule[0].days, schedule[0].until], [["mon", "tue", "wed", "thu"], "18:00"]);
+  assert.match(warnings.join(), /cleaners/i);
+  await visit("Doors");
+  await press("Lock down");
+  await sees("Locked down");
+  await press("Sign out");
+  await open("doors", (await service.call("POST", "keys", { name: "guard", role: "viewer" })).key);
+  await sees("Locked down");
+  assert.equal(await page.getByRole("main").getByRole("button").count(), 0);
 });
 
 scenario(

@@ -13,5 +13,5 @@ export default [
       ],
     },
   },
-  { files: ["tests/console/**"], languageOptions: { globals: globals.node } },
+  { files: ["tests/console/**", "examples/sign_in/**"], languageOptions: { globals: globals.node } },
 ];

@@ -90,10 +90,15 @@ scenario(
 scenario("a locked person is unlocked", async ({ page, service, open, press, sees }) => {
   await service.enroll("ada", face("ada-1"));
   const isLocked = async () => Boolean((await service.call("GET", "subjects/ada")).locked_until);
-  await until("ada is locked", async () => {
-    await service.call("POST", "verify?subject=ada", readFileSync(face("stranger"))).catch(() => {});
-    return isLocked();
-  });
+  for (const name of ["a", "b", "c", "d", "e"]) {
+    const { key } = await service.call("POST", "keys", { name, role: "device" });
+    const request = {
+      method: "POST",
+      headers: { authorization: `Bearer ${key}` },
+      body: readFileSync(face("stranger")),
+    };
+    await fetch(`${service.url}v1/verify?subject=ada`, request);
+  }
   await open("people?subject=ada");
   await sees("Locked");
   await press("Unlock");

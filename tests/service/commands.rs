@@ -7,7 +7,10 @@ fn the_demo_needs_nothing_and_leaves_nothing() {
     let site = Site::on_sqlite();
     let said = site.succeed(&["demo"]);
     assert!(
-        said.contains("drawn by code") && said.contains("ada: match") && said.contains("nobody: no match"),
+        said.contains("drawn by code")
+            && said.contains("the door opens for ada")
+            && said.contains("ada: match")
+            && said.contains("nobody: no match"),
         "{said}"
     );
     assert_eq!(site.path("").read_dir().unwrap().count(), 0);

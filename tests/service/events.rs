@@ -4,6 +4,7 @@ use std::time::Duration;
 use hmac::{KeyInit, Mac};
 use serde_json::json;
 
+use crate::harness::visitor::{film, standing, turning};
 use crate::harness::{Receiver, Server, column, eventually, photo, vector};
 
 #[test]
@@ -46,12 +47,11 @@ fn one_visit_to_a_device_makes_one_door_event() {
     (1..).zip(["ada", "ben", "cho"]).for_each(|(person, name)| drop(server.enroll(name, photo(person, 1))));
     let device = server.as_role("device", json!({}));
     let mut doors = server.events("?kind=door", &[]);
-    let [ada, ben, cho] = [1, 2, 3].map(|person| photo(person, 2));
-    (0..4).for_each(|_| drop(server.identify(ben.clone())));
-    for frame in [&ben, &ben, &ada, &ben, &ada, &ada, &ada, &ada, &ada, &ada, &ada] {
-        device.identify(frame.clone());
+    (0..4).for_each(|_| drop(server.identify(photo(2, 2))));
+    for frame in [standing(2), film(&turning(1)), film(&turning(1))].concat() {
+        device.identify(frame);
     }
-    device.verify("cho", cho).expect(200);
+    device.verify("cho", photo(3, 2)).expect(200);
     let first = doors.next().unwrap();
     assert_eq!([&first["subject"], &first["key_name"], &doors.next().unwrap()["subject"]], ["ada", "device", "cho"]);
 }

@@ -4,12 +4,13 @@ use serde_json::{Value, json};
 
 use crate::harness::{Server, Site, column, photo, until, vector};
 
-/// Who besides an admin gets past each route's check: `e`nroll, `d`evice, `t`oken, or `*` for no key at all.
+/// Who besides an admin gets past each route's check: `e`nroll, `d`evice, `t`oken, `v`iewer, `s`ign-in, or
+/// `*` for no key at all. `c` admits a check's token alone.
 const ROUTES: &str = "
-    GET /healthz *, GET /readyz *, GET /metrics, GET /v1/whoami edt, POST /v1/enroll et, POST /v1/enroll/bulk,
+    GET /healthz *, GET /readyz *, GET /metrics, GET /v1/whoami edtvs, POST /v1/enroll et, POST /v1/enroll/bulk,
     POST /v1/identify d, POST /v1/verify d, POST /v1/compare, POST /v1/detect et, POST /v1/project,
     GET /v1/subjects, POST /v1/subjects e, GET /v1/subjects/{subject}, PATCH /v1/subjects/{subject},
-    DELETE /v1/subjects/{subject}, DELETE /v1/subjects/{subject}/lock, GET /v1/subjects/{subject}/export,
+    DELETE /v1/subjects/{subject} s, DELETE /v1/subjects/{subject}/lock, GET /v1/subjects/{subject}/export,
     GET /v1/subjects/{subject}/samples, DELETE /v1/subjects/{subject}/samples/{sample},
     GET /v1/subjects/{subject}/samples/{sample}/crop, GET /v1/collections, GET /v1/collections/{name},
     PUT /v1/collections/{name}, DELETE /v1/collections/{name}, GET /v1/collections/{name}/health,
@@ -19,7 +20,12 @@ const ROUTES: &str = "
     GET /v1/models/{id}/components/{number}, POST /v1/models/{id}/face, GET /v1/keys, POST /v1/keys,
     GET /v1/keys/{id}, DELETE /v1/keys/{id}, POST /v1/keys/{id}/rotate, POST /v1/tokens e, GET /v1/audit,
     GET /v1/audit.csv, GET /v1/events, GET /v1/webhooks, POST /v1/webhooks, DELETE /v1/webhooks/{id},
-    GET /v1/pending, GET /v1/pending/{id}/crop, POST /v1/pending/{id}/approve, DELETE /v1/pending/{id}";
+    GET /v1/pending, GET /v1/pending/{id}/crop, POST /v1/pending/{id}/approve, DELETE /v1/pending/{id},
+    GET /v1/doors v, GET /v1/doors/{name} v, PUT /v1/doors/{name}, GET /v1/doors/{name}/picture v,
+    POST /v1/doors/{name}/unlock, PUT /v1/doors/{name}/state, POST /v1/doors/{name}/credential d,
+    DELETE /v1/doors/{name}, GET /v1/site, PATCH /v1/site, GET /v1/groups, PATCH /v1/keys/{id}, POST /v1/checks s,
+    GET /v1/checks/{id} s, POST /v1/qr s, GET /v1/subjects/{subject}/enrolled s, POST /v1/check/frame c,
+    GET /.well-known/jwks.json *";
 
 const COMPREFACE_ROUTES: &str = "
     GET /recognition/subjects, POST /recognition/subjects e, DELETE /recognition/subjects, PUT /recognition/subjects/1,
@@ -60,6 +66,8 @@ fn every_route_admits_its_roles_and_no_other() {
         ('a', server.clone()),
         ('e', enroll),
         ('d', device),
+        ('v', server.as_role("viewer", json!({}))),
+        ('s', server.as_role("sign_in", json!({"collection": "default"}))),
         ('t', server.with_key(token.as_str().unwrap())),
         ('-', server.with_key("wrong")),
     ];
@@ -71,6 +79,7 @@ fn every_route_admits_its_roles_and_no_other() {
             let status =
                 caller.open(&format!("{method} {prefix}{}", path.join("/")), &[], ()).unwrap().status().as_u16();
             let is_right = match role {
+                _ if others == "c" => status == 401,
                 _ if *role == 'a' || others == "*" || others.contains(*role) => {
                     ![401, 403].contains(&status) && status < 500
                 }

@@ -3,13 +3,21 @@
 use nalgebra::Vector3;
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 
+use super::Finder;
 use super::relief::{self, bump};
-use super::training::normal;
+use super::training::{Example, normal};
 use crate::imaging::{Grey, Patch, Point, Pyramid, Similarity, upright};
 
 /// A 320×320 portrait. `person` chooses the features, and `shot` the place, roll, light and noise.
 pub fn portrait(person: u64, shot: u64) -> Grey {
     scene(320, 320, &[(person, 160.0, 165.0, 130.0)], shot)
+}
+
+/// A portrait with the head turned by these degrees: toward the picture's right, and downward.
+pub fn turned(finder: &Finder, person: u64, shot: u64, [yaw, pitch]: [f32; 2]) -> Grey {
+    let picture = Pyramid::new(portrait(person, shot));
+    let shape = finder.fit(&picture, &upright(160.0, 165.0, 130.0)).shape;
+    Example { picture, shape }.turned_by(yaw.to_radians(), pitch.to_radians()).picture.base().clone()
 }
 
 /// Each of `faces` is a person, the centre of the face, and its width.

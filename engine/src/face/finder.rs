@@ -100,6 +100,11 @@ impl Finder {
         self.settle(picture, &pose)
     }
 
+    /// The face that had this pose a frame ago, if it is still about there.
+    pub fn follow(&self, picture: &Pyramid, before: &Similarity) -> Option<Face> {
+        Some(self.fit(picture, before)).filter(|face| face.odds >= SURE)
+    }
+
     fn find_all(&self, picture: &Pyramid, smallest: f32) -> Vec<Face> {
         let proposals = self.ferns.propose(picture, smallest);
         let mut faces: Vec<Face> = Vec::new();

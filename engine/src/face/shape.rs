@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use nalgebra::{Complex, Vector2};
+use nalgebra::{Complex, Matrix3, Matrix3x2, Vector2};
 
 use crate::imaging::{Patch, Point, Pyramid, Similarity, upright};
 
@@ -131,6 +131,25 @@ impl Shape {
     /// How far the nose tip is from its usual place, in face widths: turning the head moves it.
     pub fn nose_offset(&self) -> Vector2<f32> {
         self.pose().inverse() * self.0[NOSE_TIP] - Self::mean().0[NOSE_TIP]
+    }
+
+    /// Where the nose tip is against the brows, eyes, cheeks and mouth, in outer-eye distances. Those
+    /// lie nearly in a plane, and this undoes any tilt of that plane, so a flat picture cannot change it.
+    pub fn parallax(&self) -> Vector2<f32> {
+        const PLANE: [usize; 9] = [0, 1, 2, 3, 4, 5, 6, 8, 9];
+        let aligned = self.aligned();
+        let mean = Self::mean();
+        // The affine map onto the mean shape, by least squares.
+        let mut products = Matrix3::zeros();
+        let mut targets = Matrix3x2::zeros();
+        for index in PLANE.into_iter().chain(PLANE.map(mirror_of)) {
+            let point = aligned.0[index].to_homogeneous();
+            products += point * point.transpose();
+            targets += point * mean.0[index].coords.transpose();
+        }
+        let map = products.try_inverse().unwrap_or_default() * targets;
+        let nose = map.transpose() * aligned.0[NOSE_TIP].to_homogeneous();
+        (nose - mean.0[NOSE_TIP].coords) / (mean.0[OUTER_EYE] - mean.0[mirror_of(OUTER_EYE)]).norm()
     }
 
     /// Degrees toward the picture's right, and downward.

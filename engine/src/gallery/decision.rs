@@ -100,6 +100,13 @@ impl<K: Ord + Clone> Gallery<K> {
         Verification { mse: mean_squared_error(&first.coefficients, &second.coefficients), threshold }
     }
 
+    /// Whether two frames of one track may be of one person. At most 1 in 100 strangers would pass,
+    /// so it must never stand in for a match.
+    pub fn are_alike(&self, first: &Embedding, second: &Embedding, policy: &Policy) -> bool {
+        let lenient = Policy { false_match_rate: 0.01 * f64::from(self.rule.calibration.margin), threshold: None };
+        self.compare(first, second, if self.rule.is_calibrated { &lenient } else { policy }).is_match()
+    }
+
     /// Lists the `top` nearest subjects, and at least one.
     pub fn identify(&self, probe: &Embedding, top: usize, policy: &Policy) -> Identification<K> {
         if !self.fits(probe) {

@@ -36,6 +36,12 @@ impl Picture {
         Self::reduced(self.grey().turned(), self.shrink, (self.size.1, self.size.0))
     }
 
+    /// Other pixels of the same scale, such as a part of these.
+    pub fn with_pixels(&self, grey: Grey) -> Self {
+        let size = (grey.width() * self.shrink, grey.height() * self.shrink);
+        Self::reduced(grey, self.shrink, size)
+    }
+
     pub(super) fn reduced(grey: Grey, shrink: usize, size: (usize, usize)) -> Self {
         Self { pixels: Pyramid::new(grey), shrink, size }
     }

@@ -4,7 +4,7 @@ use super::features::FaceInput;
 use super::observation::{Observation, Source};
 use super::{Crop, Embedding, Model, scanned};
 use crate::face::{Bounds, Face, Flaw, Limits, Quality, Shape, Strictness};
-use crate::imaging::{Point, upright};
+use crate::imaging::{Picture, Point, upright};
 use crate::surface::Relief;
 
 /// One face of an [`Observation`].
@@ -29,6 +29,11 @@ impl<'a> Detection<'a> {
     /// The landmarks in pixels of the observation's picture.
     pub fn shape(&self) -> &'a Shape {
         &self.face().shape
+    }
+
+    /// The picture that it is in.
+    pub fn picture(&self) -> &'a Picture {
+        self.of.picture()
     }
 
     /// From 0 to 1: how surely this is a face.

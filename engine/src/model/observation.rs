@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Detection, scanned};
 use crate::face::{Face, Finder, LEAST_FACE, Search};
-use crate::imaging::{DecodeError, Detail, Picture, Point, upright};
+use crate::imaging::{DecodeError, Detail, Picture, Point, Similarity, upright};
 use crate::surface::{Atlas, Head, Scan};
 
 /// By default the smallest face is this share of the frame's shorter side, and at least 32 pixels.
@@ -92,6 +92,12 @@ impl Observation {
         Self::search(finder, picture, framing, DEFAULT_SHARE)
     }
 
+    /// Of a frame whose faces had these poses in the one before. `None` if any of them is lost.
+    pub fn following(finder: &Finder, picture: &Picture, poses: &[Similarity]) -> Option<Self> {
+        let faces = poses.iter().map(|pose| finder.follow(&picture.pixels, pose)).collect::<Option<_>>()?;
+        Some(Self { picture: picture.clone(), faces, is_cropped: false, source: Source::Photo })
+    }
+
     pub(super) fn of_scan(atlas: &Arc<Atlas>, scan: Scan, framing: Framing) -> Self {
         let picture = scanned::picture(&scan);
         let found = atlas.template().find(&Arc::new(scan)).into_iter().map(|head| (scanned::face(&head), head));
@@ -121,6 +127,11 @@ impl Observation {
             [first, second, ..] if second.prominence() >= RIVALRY * first.prominence() => Choice::Rivalled(first),
             [first, ..] => Choice::One(first),
         }
+    }
+
+    /// Whether a face is the dominant one, or rivals it.
+    pub fn is_in_front(&self, face: &Detection) -> bool {
+        self.faces().all(|other| face.prominence() >= RIVALRY * other.prominence())
     }
 
     /// The face whose box holds a point of the file; of several, the one centred nearest.

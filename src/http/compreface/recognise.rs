@@ -27,7 +27,7 @@ async fn recognise(State(app): State<App>, ApiKey(caller, _): ApiKey<Door>, body
     let ([file], options, _form) = pictures(body, &["file"]).await?;
     let top = options.get("prediction_count")?.unwrap_or(1).min(100);
     let decisions =
-        app.service.recognition.identify(&caller, None, Probe::Picture(file, options.framing()?), top).await?;
+        app.service.recognition.identify(&caller, None, Probe::Picture(file, options.framing()?), top).await?.decided;
     let face = |decision: &Decision| {
         let score = decision.scores.face;
         (score, json!({"box": corners(decision.bounds, score), "subjects": subjects(decision)}))
@@ -59,8 +59,12 @@ async fn verify(
 ) -> Result {
     let ([file], options, _form) = pictures(body, &["file"]).await?;
     let name = app.service.subjects.sample_owner(&caller, &id).await?;
-    let decision =
-        app.service.recognition.verify(&caller, None, name.clone(), Probe::Picture(file, options.framing()?)).await?;
+    let decision = app
+        .service
+        .recognition
+        .verify(&caller, None, name.clone(), Probe::Picture(file, options.framing()?))
+        .await?
+        .decided;
     let subject = (decision.reason == Reason::Match || caller.is_admin()).then(|| name.as_str());
     let score = decision.scores.face;
     let face =

@@ -11,11 +11,15 @@ use super::{App, Problem};
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; media-src blob:; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
+/// The web component for sign-in, which pages of any origin may load.
+pub const COMPONENT_PATH: &str = "/console/face-check.js";
+
 static FILES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/src/http/console/static");
 
 pub(super) fn pages() -> Router<App> {
     Router::new()
         .route("/", get(async || file("index.html")))
+        .route("/check", get(async || file("check.html")))
         .route("/console/{*file}", get(async |Path(name): Path<String>| file(&name)))
 }
 

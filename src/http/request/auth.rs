@@ -7,6 +7,8 @@ use crate::service::{Caller, Error, Role};
 const ENROLL: u8 = 1;
 const DEVICE: u8 = 2;
 const TOKEN: u8 = 4;
+const VIEWER: u8 = 8;
+const SIGN_IN: u8 = 16;
 
 /// A caller who is an admin, or one of `OTHERS`.
 pub struct Auth<const OTHERS: u8>(pub Caller);
@@ -16,7 +18,10 @@ pub type Door = Auth<DEVICE>;
 pub type Enroller = Auth<ENROLL>;
 /// Whoever takes enrolment pictures.
 pub type PictureTaker = Auth<{ ENROLL | TOKEN }>;
-pub type Anyone = Auth<{ ENROLL | DEVICE | TOKEN }>;
+pub type Watcher = Auth<VIEWER>;
+/// An app that signs its users in.
+pub type BackEnd = Auth<SIGN_IN>;
+pub type Anyone = Auth<{ ENROLL | DEVICE | TOKEN | VIEWER | SIGN_IN }>;
 
 impl<const OTHERS: u8> Auth<OTHERS> {
     /// Leaves the caller in the request, for whoever reads its body.
@@ -26,6 +31,8 @@ impl<const OTHERS: u8> Auth<OTHERS> {
             Some(Role::Admin) => 0,
             Some(Role::Enroll) => ENROLL,
             Some(Role::Device) => DEVICE,
+            Some(Role::Viewer) => VIEWER,
+            Some(Role::SignIn) => SIGN_IN,
             None => TOKEN,
         };
         if OTHERS & needed != needed {
@@ -40,12 +47,13 @@ impl<const OTHERS: u8> FromRequestParts<App> for Auth<OTHERS> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
-        let header = parts.headers.get(header::AUTHORIZATION).cloned().ok_or(Error::Unauthorised)?;
-        match header.to_str().unwrap_or_default().split_once(' ') {
-            Some((scheme, secret)) if scheme.eq_ignore_ascii_case("bearer") => {
-                Ok(Self::of(app, secret.trim(), parts).await?)
-            }
-            _ => Err(Error::Unauthorised.into()),
-        }
+        Ok(Self::of(app, &bearer_secret(parts)?, parts).await?)
+    }
+}
+
+pub fn bearer_secret(parts: &Parts) -> Result<String, Error> {
+    match parts.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' ')) {
+        Some((scheme, secret)) if scheme.eq_ignore_ascii_case("bearer") => Ok(secret.trim().into()),
+        _ => Err(Error::Unauthorised),
     }
 }

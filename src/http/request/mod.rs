@@ -7,7 +7,7 @@ mod form;
 mod precondition;
 mod upload;
 
-pub use auth::{Admin, Anyone, Auth, Door, Enroller, PictureTaker};
+pub use auth::{Admin, Anyone, Auth, BackEnd, Door, Enroller, PictureTaker, Watcher, bearer_secret};
 pub use body::Incoming;
 pub use extract::{Json, NoQuery, Nothing, Path, Query, from_json, from_json_with_path, from_pairs};
 pub use form::{Form, MAX_PICTURES};

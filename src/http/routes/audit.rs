@@ -13,7 +13,7 @@ pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(list_audit)).routes(routes!(export_audit)).routes(routes!(stream_events))
 }
 
-/// It holds ids, and no names.
+/// Names are looked up on reading, so an erased person has none.
 #[derive(Serialize, ToSchema)]
 pub struct AuditEntry {
     id: i64,
@@ -25,6 +25,12 @@ pub struct AuditEntry {
     /// `ok`, a decision's reason, or a refusal's code.
     result: String,
     subject_id: Option<String>,
+    subject: Option<String>,
+    key_name: Option<String>,
+    door: Option<String>,
+    method: Option<String>,
+    liveness: Option<String>,
+    detail: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -43,6 +49,7 @@ struct AuditOptions {
     action: Option<String>,
     result: Option<String>,
     subject_id: Option<String>,
+    door: Option<String>,
     from: Option<Time>,
     until: Option<Time>,
     /// The `next` of the page before.
@@ -62,15 +69,53 @@ struct StreamOptions {
     kind: Option<EventKind>,
 }
 
-impl From<EventRow> for AuditEntry {
-    fn from(EventRow { seq, time, key, collection, action, result, subject }: EventRow) -> Self {
-        Self { id: seq, time: time.into(), key, collection, action, result, subject_id: subject }
+impl AuditEntry {
+    pub(super) fn of(app: &App, row: EventRow) -> Self {
+        let Event {
+            id,
+            time,
+            collection,
+            key,
+            key_name,
+            action,
+            result,
+            subject,
+            subject_id,
+            door,
+            method,
+            liveness,
+            detail,
+            ..
+        } = app.service.audit.named(row);
+        Self {
+            id,
+            time: Time(time),
+            key,
+            collection,
+            action,
+            result,
+            subject_id,
+            subject,
+            key_name,
+            door,
+            method,
+            liveness,
+            detail,
+        }
+    }
+
+    /// A spreadsheet takes a cell that starts with an apostrophe for text, whatever follows.
+    fn for_spreadsheet(self) -> Self {
+        let as_text = |cell: Option<String>| {
+            cell.map(|text| if text.starts_with(char::is_alphabetic) { text } else { format!("'{text}") })
+        };
+        Self { subject: as_text(self.subject), key_name: as_text(self.key_name), detail: as_text(self.detail), ..self }
     }
 }
 
 impl From<AuditOptions> for Filter {
     fn from(
-        AuditOptions { collection, key, action, result, subject_id, from, until, after, .. }: AuditOptions,
+        AuditOptions { collection, key, action, result, subject_id, door, from, until, after, .. }: AuditOptions,
     ) -> Self {
         Self {
             collection,
@@ -78,6 +123,7 @@ impl From<AuditOptions> for Filter {
             action,
             result,
             subject: subject_id,
+            door,
             from: from.map(Into::into),
             until: until.map(Into::into),
             after: None,
@@ -96,19 +142,20 @@ async fn list_audit(
 ) -> Result<Reply<AuditPage>> {
     let size = page_size(options.limit)?;
     let (rows, next) = page(app.service.audit.page(&caller, options.into(), size + 1).await?, size, |last| last.seq);
-    Ok(Reply(AuditPage { entries: rows.into_iter().map(Into::into).collect(), next }))
+    Ok(Reply(AuditPage { entries: rows.into_iter().map(|row| AuditEntry::of(&app, row)).collect(), next }))
 }
 
 /// Export the audit trail as CSV
 ///
-/// No cell can start a formula: each is an id, a time, a fixed word or a collection's name.
+/// Times are in UTC. A name that does not start with a letter gets an apostrophe, so that it stays text in a spreadsheet.
 #[utoipa::path(get, path = "/v1/audit.csv", tag = "audit", params(AuditOptions), responses((status = 200, description = "Every row", body = String, content_type = "text/csv")))]
 async fn export_audit(
     State(app): State<App>,
     Auth(caller): Admin,
     Query(options): Query<AuditOptions>,
 ) -> Result<impl IntoResponse> {
-    const HEADER: &str = "id,time,key,collection,action,result,subject_id\n";
+    const HEADER: &str =
+        "id,time,key,collection,action,result,subject_id,subject,key_name,door,method,liveness,detail\n";
     page_size(options.limit)?;
     let filter = Filter::from(options);
     // A refusal must come before the status line does.
@@ -120,7 +167,7 @@ async fn export_audit(
             let rows = app.service.audit.page(&caller, filter.clone(), 5000).await?;
             let Some(last) = rows.last().map(|row| row.seq) else { return Ok::<_, axum::BoxError>(None) };
             let mut text = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-            rows.into_iter().try_for_each(|row| text.serialize(AuditEntry::from(row)))?;
+            rows.into_iter().try_for_each(|row| text.serialize(AuditEntry::of(&app, row).for_spreadsheet()))?;
             Ok(Some((text.into_inner()?, Filter { before: Some(last), ..filter })))
         }
     });

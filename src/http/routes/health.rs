@@ -88,8 +88,11 @@ async fn get_health(
     Path(name): Path<String>,
     _: NoQuery,
 ) -> Result<Reply<Health>> {
-    let CollectionReport { summary, health, probes, warnings, recommendation } =
+    let CollectionReport { summary, health, probes, mut warnings, recommendation } =
         app.service.collections.health(&caller, &name, &[1e-2, 1e-3, 1e-4, 1e-5]).await?;
+    for report in app.service.doors.list(&caller).await?.iter().filter(|report| report.door.collection == name) {
+        warnings.extend(report.warnings.iter().map(|warning| format!("door {}: {warning}", report.door.name)));
+    }
     let pair = |gallery::LookAlike::<Name> { subjects, mse, threshold }| LookAlike {
         subjects: subjects.iter().map(|name| name.as_str().into()).collect(),
         mse,

@@ -6,7 +6,7 @@ use crate::service::{self, Role, Terms};
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_keys, create_key))
-        .routes(routes!(get_key, revoke_key))
+        .routes(routes!(get_key, change_key, revoke_key))
         .routes(routes!(rotate_key))
         .routes(routes!(create_token))
         .routes(routes!(whoami))
@@ -22,6 +22,7 @@ struct Key {
     role: Role,
     collection: Option<String>,
     groups: Vec<String>,
+    door: Option<String>,
     rate_limit: Option<u32>,
     expires: Option<Time>,
     last_used: Option<Time>,
@@ -43,6 +44,8 @@ struct KeyFields {
     /// For a device: it lets in only members of these groups.
     #[serde(default)]
     groups: Vec<String>,
+    /// For a device: it follows this door's rule, and works its relay.
+    door: Option<String>,
     /// Requests a second. By default 60 for a device, and no limit otherwise.
     #[schema(minimum = 1)]
     rate_limit: Option<u32>,
@@ -77,7 +80,7 @@ struct Identity {
 
 impl From<&service::Key> for Key {
     fn from(key: &service::Key) -> Self {
-        let Terms { name, role, groups, expires, rate_limit } = key.terms.clone();
+        let Terms { name, role, groups, door, expires, rate_limit } = key.terms.clone();
         Self {
             id: key.id.clone(),
             key: None,
@@ -85,6 +88,7 @@ impl From<&service::Key> for Key {
             role,
             collection: key.collection.clone(),
             groups,
+            door,
             rate_limit,
             expires: expires.map(Time::from),
             last_used: key.last_used().map(Time::from),
@@ -113,8 +117,8 @@ async fn create_key(
     _: NoQuery,
     Json(fields): Json<KeyFields>,
 ) -> Result<impl IntoResponse> {
-    let KeyFields { name, role, collection, groups, rate_limit, expires } = fields;
-    let terms = Terms { name, role, groups, expires: expires.map(Into::into), rate_limit };
+    let KeyFields { name, role, collection, groups, door, rate_limit, expires } = fields;
+    let terms = Terms { name, role, groups, door, expires: expires.map(Into::into), rate_limit };
     let issued = app.service.keys.create(&caller, collection.as_deref(), terms).await?;
     Ok((StatusCode::CREATED, Reply(Key::from(issued))))
 }
@@ -128,6 +132,27 @@ async fn get_key(
     _: NoQuery,
 ) -> Result<Reply<Key>> {
     Ok(Reply(Key::from(&*app.service.keys.get(&caller, &id)?)))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct KeyChange {
+    /// Null gives it the default rule again.
+    #[serde(deserialize_with = "Option::deserialize")]
+    #[schema(required)]
+    door: Option<String>,
+}
+
+/// Give a device key another door, and keep its secret
+#[utoipa::path(patch, path = "/v1/keys/{id}", tag = "keys", params(("id" = String, Path)), request_body = KeyChange, responses((status = 200, description = "The key", body = Key)))]
+async fn change_key(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Path(id): Path<String>,
+    _: NoQuery,
+    Json(change): Json<KeyChange>,
+) -> Result<Reply<Key>> {
+    Ok(Reply(Key::from(&*app.service.keys.set_door(&caller, &id, change.door).await?)))
 }
 
 /// Revoke a key, and the tokens that it made

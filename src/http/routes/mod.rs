@@ -2,7 +2,9 @@
 
 mod audit;
 mod bulk;
+mod checks;
 mod collections;
+mod doors;
 mod enroll;
 mod health;
 mod keys;
@@ -11,12 +13,15 @@ mod pending;
 mod pictures;
 mod recognise;
 mod samples;
+mod site;
 mod status;
 mod subjects;
 mod training;
 mod webhooks;
 
 use utoipa_axum::router::OpenApiRouter;
+
+pub use checks::FRAMES_PATH;
 
 use super::App;
 
@@ -45,6 +50,9 @@ pub(super) fn all() -> OpenApiRouter<App> {
         bulk::routes,
         recognise::routes,
         pictures::routes,
+        doors::routes,
+        site::routes,
+        checks::routes,
         subjects::routes,
         samples::routes,
         pending::routes,

@@ -1,7 +1,8 @@
 use super::prelude::*;
 use crate::http::request::{Door, Look, Upload};
-use crate::service::Reason;
+use crate::service::doors::DoorAnswer;
 use crate::service::recognition::{self, Decision};
+use crate::service::{Bar, Hint, Reason};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(identify)).routes(routes!(verify))
@@ -27,6 +28,38 @@ struct VerifyOptions {
 struct Identified {
     /// Largest first.
     faces: Vec<IdentifiedFace>,
+    /// For devices.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    door: Option<Visit>,
+}
+
+/// What has become of the visit that this frame is part of. A face that matches may be a photo, so act on this.
+#[derive(Serialize, ToSchema)]
+struct Visit {
+    /// True from the frame that opens the door until the visit ends.
+    opened: bool,
+    /// Once it has opened.
+    subject: Option<String>,
+    /// Null until there is enough to decide on.
+    reason: Option<Reason>,
+    /// For `not_allowed`: why.
+    detail: Option<Bar>,
+    /// What the person should do, as a code and in words.
+    prompt: Option<Hint>,
+    advice: Option<&'static str>,
+}
+
+impl From<DoorAnswer> for Visit {
+    fn from(answer: DoorAnswer) -> Self {
+        Self {
+            opened: answer.has_opened,
+            subject: answer.subject.map(|name| name.as_str().into()),
+            reason: answer.reason,
+            detail: answer.bar,
+            prompt: answer.hint,
+            advice: answer.hint.map(Hint::text),
+        }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -55,6 +88,9 @@ struct Candidate {
 
 #[derive(Serialize, ToSchema)]
 struct Verified {
+    /// For a key that names a door.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    door: Option<Visit>,
     r#match: bool,
     reason: Reason,
     /// For `low_quality`: what to change.
@@ -76,7 +112,7 @@ async fn identify(
     Auth(caller): Door,
     upload: Upload<IdentifyOptions>,
 ) -> Result<Reply<Identified>> {
-    let decisions = app
+    let answer = app
         .service
         .recognition
         .identify(&caller, upload.collection.as_deref(), upload.probe()?, upload.options.top.unwrap_or(5))
@@ -90,7 +126,7 @@ async fn identify(
         threshold: caller.is_admin().then_some(decision.scores.threshold),
         candidates: caller.is_admin().then(|| decision.scores.candidates.iter().map(candidate).collect()),
     };
-    Ok(Reply(Identified { faces: decisions.into_iter().map(face).collect() }))
+    Ok(Reply(Identified { faces: answer.decided.into_iter().map(face).collect(), door: answer.door.map(Into::into) }))
 }
 
 /// Say whether a picture is of one subject
@@ -98,12 +134,13 @@ async fn identify(
 /// 429 while the subject is locked. To a device key, a name that nobody has answers like a mismatch.
 #[utoipa::path(post, path = "/v1/verify", tag = "recognise", params(VerifyOptions, Look), responses((status = 200, description = "The decision", body = Verified)))]
 async fn verify(State(app): State<App>, Auth(caller): Door, upload: Upload<VerifyOptions>) -> Result<Reply<Verified>> {
-    let decision = app
+    let recognition::Answer { decided: decision, door } = app
         .service
         .recognition
         .verify(&caller, upload.collection.as_deref(), Name::parse(&upload.options.subject)?, upload.probe()?)
         .await?;
     Ok(Reply(Verified {
+        door: door.filter(|_| caller.key.terms.door.is_some()).map(Into::into),
         r#match: decision.reason == Reason::Match,
         reason: decision.reason,
         advice: advice(&decision),

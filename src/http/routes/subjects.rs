@@ -3,7 +3,7 @@ use serde_json::{Map, Value};
 use super::audit::AuditEntry;
 use super::prelude::*;
 use super::samples::Sample;
-use crate::http::request::Enroller;
+use crate::http::request::{BackEnd, Enroller};
 use crate::http::wire::{page, page_size, present};
 use crate::service::subjects::{self, Listing, SubjectChange};
 
@@ -13,6 +13,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(get_subject, change_subject, erase_subject))
         .routes(routes!(unlock_subject))
         .routes(routes!(export_subject))
+        .routes(routes!(is_enrolled))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -27,6 +28,8 @@ struct Subject {
     valid_from: Option<Time>,
     valid_until: Option<Time>,
     groups: Vec<String>,
+    /// How many cards and PINs it has.
+    credentials: usize,
     /// When the subject will be erased.
     expires: Option<Time>,
     locked_until: Option<Time>,
@@ -49,6 +52,8 @@ struct SubjectFields {
     #[serde(default, deserialize_with = "present")]
     valid_until: Option<Option<Time>>,
     groups: Option<Vec<String>>,
+    /// The numbers of all its cards, and its PINs. Only their keyed hashes are stored.
+    credentials: Option<Vec<String>>,
     #[serde(default, deserialize_with = "present")]
     expires: Option<Option<Time>>,
 }
@@ -114,6 +119,7 @@ impl From<subjects::Subject> for Subject {
             valid_from: subject.access.valid_from.map(Time::from),
             valid_until: subject.access.valid_until.map(Time::from),
             groups: subject.access.groups,
+            credentials: subject.access.credentials.len(),
             expires: subject.access.expires.map(Time::from),
             locked_until: subject.locked_until.map(Time::from),
             created: subject.created.into(),
@@ -121,8 +127,8 @@ impl From<subjects::Subject> for Subject {
     }
 }
 
-impl From<subjects::SubjectExport> for SubjectExport {
-    fn from(export: subjects::SubjectExport) -> Self {
+impl SubjectExport {
+    fn of(app: &App, export: subjects::SubjectExport) -> Self {
         let base64 = |png: Vec<u8>| base64_simd::STANDARD.encode_to_string(png);
         let samples = export.samples.into_iter().map(|subjects::ExportedSample { sample, crop }| ExportedSample {
             sample: Sample::from(&sample),
@@ -141,7 +147,7 @@ impl From<subjects::SubjectExport> for SubjectExport {
             samples: samples.collect(),
             pending: pending.collect(),
             trained_models: export.trained_models,
-            audit: export.audit.into_iter().map(Into::into).collect(),
+            audit: export.audit.into_iter().map(|row| AuditEntry::of(app, row)).collect(),
         }
     }
 }
@@ -157,6 +163,7 @@ impl SubjectFields {
             valid_until: milliseconds(self.valid_until),
             expires: milliseconds(self.expires),
             groups: self.groups,
+            credentials: self.credentials,
         })
     }
 }
@@ -222,7 +229,7 @@ async fn change_subject(
 #[utoipa::path(delete, path = "/v1/subjects/{subject}", tag = "subjects", params(("subject" = String, Path), InCollection), responses((status = 204, description = "Erased")))]
 async fn erase_subject(
     State(app): State<App>,
-    Auth(caller): Admin,
+    Auth(caller): BackEnd,
     Path(name): Path<String>,
     Query(collection): Query<InCollection>,
 ) -> Result<StatusCode> {
@@ -250,5 +257,24 @@ async fn export_subject(
     Path(name): Path<String>,
     Query(collection): Query<InCollection>,
 ) -> Result<Reply<SubjectExport>> {
-    Ok(Reply(app.service.subjects.export(&caller, collection.name(), &Name::parse(&name)?).await?.into()))
+    let export = app.service.subjects.export(&caller, collection.name(), &Name::parse(&name)?).await?;
+    Ok(Reply(SubjectExport::of(&app, export)))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Enrolment {
+    enrolled: bool,
+}
+
+/// Say whether a name has a sample
+#[utoipa::path(get, path = "/v1/subjects/{subject}/enrolled", tag = "sign-in", params(("subject" = String, Path), InCollection), responses((status = 200, description = "The answer", body = Enrolment)))]
+async fn is_enrolled(
+    State(app): State<App>,
+    Auth(caller): BackEnd,
+    Path(name): Path<String>,
+    Query(collection): Query<InCollection>,
+) -> Result<Reply<Enrolment>> {
+    Ok(Reply(Enrolment {
+        enrolled: app.service.subjects.is_enrolled(&caller, collection.name(), &Name::parse(&name)?)?,
+    }))
 }

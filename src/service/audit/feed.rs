@@ -33,6 +33,13 @@ pub struct Event {
     /// Null once the subject is erased.
     pub subject: Option<String>,
     pub subject_id: Option<String>,
+    pub door: Option<String>,
+    /// Of a visit: `face`, `card_and_face`, `verify` or `admin`.
+    pub method: Option<String>,
+    /// Of a visit: `turn`, `prompts`, `depth`, `not_checked` or `not_shown`.
+    pub liveness: Option<String>,
+    /// Why it was refused or failed; of a prompt, its words.
+    pub detail: Option<String>,
 }
 
 /// An event whose names are not looked up yet, so that no queue holds one.
@@ -67,7 +74,7 @@ impl Feed {
             _ = stopping.wait_for(|&is_stopping| is_stopping) => return Ok(None),
         };
         let mut rows = Vec::new();
-        if kind != Some(EventKind::Door) && after < news.last_stored {
+        if !matches!(kind, Some(EventKind::Door | EventKind::Prompt)) && after < news.last_stored {
             let filter = Filter { after: Some(after), before: Some(news.last_stored + 1), ..filter.clone() };
             rows = events::page(&mut self.database.read().await?, &filter, PAGE).await?;
         }
@@ -90,25 +97,32 @@ impl Feed {
     /// The one rule for what is sent. A door event opens a door, so it is withheld once it is stale or
     /// its subject is erased.
     pub fn deliverable(&self, published: &Published) -> Option<Event> {
-        let row = published.row.clone();
-        let kind = EventKind::of(&row);
-        let subject = self.subject_name(&row);
-        if kind == EventKind::Door && (subject.is_none() || self.clock.elapsed(published.happened) > STALE_AFTER) {
-            return None;
-        }
+        let event = self.named(published.row.clone());
+        let is_erased = event.subject_id.is_some() && event.subject.is_none();
+        let is_of_the_moment = matches!(event.kind, EventKind::Door | EventKind::Prompt);
+        let is_withheld = is_of_the_moment && (is_erased || self.clock.elapsed(published.happened) > STALE_AFTER);
+        (!is_withheld).then_some(event)
+    }
+
+    /// Names are looked up on reading, so that an erasure holds.
+    pub fn named(&self, row: EventRow) -> Event {
         let key = row.key.as_deref().and_then(|id| self.keyring.by_id(id));
-        Some(Event {
+        Event {
             id: row.seq,
-            kind,
+            kind: EventKind::of(&row),
+            subject: self.subject_name(&row),
             time: timestamp(row.time),
             collection: row.collection,
             key: row.key,
             key_name: key.map(|key| key.terms.name.clone()),
             action: row.action,
             result: row.result,
-            subject,
             subject_id: row.subject,
-        })
+            door: row.door,
+            method: row.method,
+            liveness: row.liveness,
+            detail: row.detail,
+        }
     }
 
     fn subject_name(&self, row: &EventRow) -> Option<String> {

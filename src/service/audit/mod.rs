@@ -36,6 +36,10 @@ impl Audit {
         Ok(events::page(&mut self.database.read().await?, &filter, limit).await?)
     }
 
+    pub fn named(&self, row: EventRow) -> Event {
+        self.feed.named(row)
+    }
+
     /// Events after `filter.after`, or from now on, until the key ends or the service stops.
     pub async fn stream(
         self: &Arc<Self>,

@@ -23,6 +23,7 @@ impl Collections {
         write.changed(Change::Collection(name.into()));
         write.changed(Change::Keys);
         write.changed(Change::Webhooks);
+        write.changed(Change::Doors);
         write.audit(Entry::new(Action::CollectionDelete).within(name));
         write.commit().await?;
         tokio::spawn(erase(self.database.clone(), name.into())).await?

@@ -58,7 +58,7 @@ impl Collections {
 
     /// Makes the collection or changes it. `model` is a name or an id.
     pub async fn put(&self, caller: &Caller, name: &str, model: Option<&str>, change: SettingsChange) -> Result<Saved> {
-        names::check_collection_name(name)?;
+        names::check_plain(name, "a collection's name")?;
         if !caller.sees(name) {
             caller.check_unbound()?;
         }

@@ -16,7 +16,7 @@ use crate::service::names::SubjectId;
 use crate::store::changes::{self, Change};
 use crate::store::collections::{self, CollectionRow};
 use crate::store::subjects::Among;
-use crate::store::{self, Db, Site, Store, events, keys, lockouts, webhooks};
+use crate::store::{self, Db, Site, Store, doors, events, keys, lockouts, webhooks};
 
 pub struct Follower {
     store: Arc<Store>,
@@ -96,6 +96,7 @@ impl Follower {
         self.memory.keys.replace(keys::all(db).await?)?;
         self.memory.lockouts.load(None, lockouts::all(db).await?);
         self.memory.webhooks.replace(webhooks::all(db).await?)?;
+        self.load_doors(db).await?;
         let rows = collections::all(db).await?;
         let loaded = loading::collections(db, &self.memory.collections, &rows, Among::Everyone).await?;
         self.memory.collections.replace_all(loaded);
@@ -108,6 +109,9 @@ impl Follower {
         // A revocation must not wait for a gallery.
         if changes.contains(&Change::Keys) {
             self.memory.keys.replace(keys::all(db).await?)?;
+        }
+        if changes.contains(&Change::Doors) {
+            self.load_doors(db).await?;
         }
         for change in &changes {
             match change {
@@ -122,7 +126,10 @@ impl Follower {
                 }
                 Change::Lockout(claim) => self.memory.lockouts.load(Some(claim), lockouts::of_claim(db, claim).await?),
                 Change::Webhooks => self.memory.webhooks.replace(webhooks::all(db).await?)?,
-                Change::Keys | Change::Subject { .. } => {}
+                Change::Credential { door, hash, time } => {
+                    self.memory.doors.present(door, hash.clone(), self.clock.to_moment(*time))
+                }
+                Change::Keys | Change::Doors | Change::Subject { .. } => {}
             }
         }
         for (name, changed) in changed_subjects(&changes)? {
@@ -131,6 +138,10 @@ impl Follower {
             }
         }
         Ok(())
+    }
+
+    async fn load_doors(&self, db: &mut Db) -> Result<()> {
+        self.memory.doors.replace(doors::all(db).await?, doors::settings(db).await?)
     }
 
     /// Builds it beside the one that is serving, or brings up to date the one that was prepared.

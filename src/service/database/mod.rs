@@ -78,6 +78,11 @@ impl Database {
         Ok(())
     }
 
+    /// How long ago memory was last known to equal the database.
+    pub fn age(&self) -> Duration {
+        self.follower.age()
+    }
+
     /// Also fails while the database is damaged. Doors still open then, but nothing is recorded.
     pub fn check_ready(&self) -> Result<()> {
         self.check_current()?;

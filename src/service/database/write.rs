@@ -9,7 +9,7 @@ use tokio::sync::OwnedMutexGuard;
 use super::{Database, Prepared};
 use crate::service::clock::millis;
 use crate::service::error::Result;
-use crate::service::events::{Entry, Waiting, is_same_event};
+use crate::service::events::{Entry, Waiting, is_same_event, is_same_visit};
 use crate::service::memory::Caller;
 use crate::service::names::SubjectId;
 use crate::store::changes::{self, Change};
@@ -151,8 +151,6 @@ async fn append_events(
 }
 
 async fn is_announced(db: &mut Db, door: &EventRow) -> store::Result<bool> {
-    let is_same_visit = |other: &EventRow| {
-        other.key == door.key && other.subject == door.subject && other.time < door.time + millis(SAME_VISIT)
-    };
-    Ok(events::doors_since(db, door.time - millis(SAME_VISIT)).await?.iter().any(is_same_visit))
+    let is_same = |other: &EventRow| is_same_visit(other, door) && other.time < door.time + millis(SAME_VISIT);
+    Ok(events::doors_since(db, door.time - millis(SAME_VISIT)).await?.iter().any(is_same))
 }

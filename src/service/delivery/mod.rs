@@ -1,6 +1,5 @@
 //! Sends events to webhooks.
 
-mod client;
 mod webhooks;
 mod worker;
 
@@ -91,7 +90,7 @@ impl Delivery {
 }
 
 fn lanes(webhook: &Webhook) -> impl Iterator<Item = Lane> {
-    [Lane::Changes, Lane::Decisions, Lane::Doors]
+    [Lane::Changes, Lane::Decisions, Lane::Doors, Lane::Notices]
         .into_iter()
         .filter(|&lane| webhook.terms.kinds.contains(&kind_of(lane)))
 }
@@ -101,5 +100,6 @@ fn kind_of(lane: Lane) -> EventKind {
         Lane::Changes => EventKind::Change,
         Lane::Decisions => EventKind::Decision,
         Lane::Doors => EventKind::Door,
+        Lane::Notices => EventKind::Notice,
     }
 }

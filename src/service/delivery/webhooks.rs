@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use super::client;
 use crate::service::database::Database;
 use crate::service::error::{Error, Resource, Result};
 use crate::service::events::{Action, Entry, EventKind, EventLog};
 use crate::service::memory::{Caller, Keyring, Webhook, WebhookTerms};
-use crate::service::{encoding, names};
+use crate::service::{address, encoding, names};
 use crate::store::changes::Change;
 use crate::store::webhooks::{self, WebhookRow};
 use crate::tls;
@@ -37,11 +36,9 @@ impl Webhooks {
 
     pub async fn create(&self, caller: &Caller, collection: Option<&str>, request: WebhookRequest) -> Result<Webhook> {
         let WebhookRequest { url, kinds, keys, ca } = request;
-        Error::unless(
-            client::is_allowed(&url),
-            "url must be an http or https address of at most 2000 characters, and not a link-local one",
-        )?;
-        Error::unless(!kinds.is_empty(), "kinds must name at least one of door, decision and change")?;
+        address::check(&url, address::WEB, "url")?;
+        let are_sent = !kinds.is_empty() && !kinds.contains(&EventKind::Prompt);
+        Error::unless(are_sent, "kinds must be some of door, notice, decision and change")?;
         Error::unless(
             ca.as_ref().is_none_or(|pem| !tls::certificates(pem.as_bytes()).is_empty()),
             "ca must be a certificate in PEM, from -----BEGIN CERTIFICATE----- to its end",
@@ -64,6 +61,7 @@ impl Webhooks {
             last_change_sent: last,
             last_decision_sent: last,
             last_door_sent: last,
+            last_notice_sent: last,
             last_error: None,
             last_error_time: None,
         };

@@ -7,7 +7,6 @@ use base64_simd::STANDARD;
 use hmac::{Hmac, KeyInit, Mac};
 use tokio::time::sleep;
 
-use super::client::Client;
 use super::webhooks::SECRET_PREFIX;
 use super::{Delivery, kind_of};
 use crate::service::audit::{Event, Published};
@@ -16,6 +15,7 @@ use crate::service::encoding;
 use crate::service::error::{Result, report};
 use crate::service::events::STALE_AFTER;
 use crate::service::memory::Webhook;
+use crate::service::outbound::Client;
 use crate::store::events::Filter;
 use crate::store::webhooks::{self, Lane};
 
@@ -88,10 +88,11 @@ impl Worker {
     async fn deliver(&self, published: &Published) {
         let Delivery { feed, clock, metrics, unsaved, .. } = &*self.delivery;
         let is_too_old = || match self.lane {
-            Lane::Changes => clock.settled_now() - published.row.time > millis(LIFE_OF_CHANGES),
+            Lane::Changes | Lane::Notices => clock.settled_now() - published.row.time > millis(LIFE_OF_CHANGES),
             Lane::Decisions | Lane::Doors => clock.elapsed(published.happened) > STALE_AFTER,
         };
-        let longest_pause = if self.lane == Lane::Changes { LONGEST_PAUSE_FOR_CHANGES } else { LONGEST_PAUSE };
+        let longest_pause =
+            if matches!(self.lane, Lane::Changes | Lane::Notices) { LONGEST_PAUSE_FOR_CHANGES } else { LONGEST_PAUSE };
         let mut pause = FIRST_PAUSE;
         while let Some(event) = feed.deliverable(published).filter(|_| !is_too_old()) {
             let outcome = self.post(&event).await;
@@ -111,7 +112,7 @@ impl Worker {
         let signature =
             signature(&self.webhook.terms.secret, &format!("{id}.{time}.{body}")).ok_or("its secret is damaged")?;
         let headers = [("webhook-id", id), ("webhook-timestamp", time), ("webhook-signature", signature)];
-        self.client.post_json(&self.webhook.terms.url, &headers, body).await
+        self.client.post_json(&self.webhook.terms.url, headers.into(), &body).await
     }
 }
 

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use super::Stored;
 use crate::service::clock::{Clock, Moment};
 use crate::service::error::{Error, Result};
-use crate::service::memory::{Caller, Collection};
+use crate::service::memory::{Caller, Collection, Role};
 
 /// A key may have this many enrolments refused by the guards at once, and then one in each interval.
 const MOST_REFUSALS: u32 = 10;
@@ -61,7 +61,8 @@ impl Refusals {
     }
 
     pub fn count(&self, caller: &Caller) {
-        if caller.is_admin() {
+        // The users of a sign-in key learn nothing from a refusal, and must not be able to stop each other's enrolments.
+        if caller.is_admin() || caller.role() == Some(Role::SignIn) {
             return;
         }
         let now = self.clock.moment();

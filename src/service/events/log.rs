@@ -105,12 +105,22 @@ impl EventLog {
         self.urgent.notify_one();
     }
 
-    /// Whether another replica has just opened this key's door for this subject.
-    pub fn opened_elsewhere(&self, key: &str, subject: &str, within: Duration) -> bool {
-        self.state.lock().recent_doors.iter().any(|door| {
-            let is_same = door.row.key.as_deref() == Some(key) && door.row.subject.as_deref() == Some(subject);
-            !door.is_ours && is_same && self.clock.elapsed(door.happened) <= within
-        })
+    /// For what is of the moment, and is not worth storing.
+    pub fn publish_only(&self, entry: Entry) {
+        let mut state = self.state.lock();
+        let row = EventRow { seq: self.last() + 1, ..entry.into_row(self.clock.now()) };
+        self.publish(&mut state, DoorEvent { row, happened: self.clock.moment(), is_ours: true });
+    }
+
+    /// Whether another replica has just opened the same door for the same subject.
+    pub fn opened_elsewhere(&self, entry: Entry, within: Duration) -> bool {
+        let row = entry.into_row(0);
+        let is_recent = |door: &DoorEvent| self.clock.elapsed(door.happened) <= within;
+        self.state
+            .lock()
+            .recent_doors
+            .iter()
+            .any(|door| !door.is_ours && is_same_visit(&door.row, &row) && is_recent(door))
     }
 
     /// Takes in how far the database has got, with its latest door events, by id.
@@ -193,5 +203,11 @@ impl EventLog {
 
 /// Whatever their ids.
 pub fn is_same_event(first: &EventRow, second: &EventRow) -> bool {
-    first.time == second.time && first.key == second.key && first.subject == second.subject
+    first.time == second.time && first.key == second.key && first.door == second.door && first.subject == second.subject
+}
+
+/// Whatever their times.
+pub fn is_same_visit(first: &EventRow, second: &EventRow) -> bool {
+    let is_same_place = first.door == second.door && (first.door.is_some() || first.key == second.key);
+    is_same_place && first.subject.is_some() && first.subject == second.subject
 }

@@ -3,5 +3,5 @@
 mod action;
 mod log;
 
-pub use action::{Action, Entry, EventKind};
-pub use log::{EventLog, GAP, STALE_AFTER, Waiting, is_same_event};
+pub use action::{Action, Entry, EventKind, Liveness, Method};
+pub use log::{EventLog, GAP, STALE_AFTER, Waiting, is_same_event, is_same_visit};

@@ -72,6 +72,7 @@ async fn store_key(db: &mut Db, secret: &Secret, config: &Config) -> Result<()> 
         name: "first admin key".into(),
         role: Role::Admin,
         groups: Vec::new(),
+        door: None,
         expires: None,
         rate_limit: None,
     };

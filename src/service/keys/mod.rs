@@ -7,16 +7,17 @@ mod tokens;
 use std::sync::Arc;
 
 pub use first::{check_supplied, replace_first_key};
+pub use secret::Secret;
 
 use super::database::{Database, Write};
 use super::encoding;
 use super::error::{Error, Resource, Result};
 use super::events::{Action, Entry};
-use super::memory::{Caller, Key, Keyring, Registry, Role, Terms};
+use super::memory::{Caller, Door, DoorTable, Key, Keyring, Registry, Role, Terms};
 use super::{clock::Clock, names};
 use crate::store::changes::Change;
 use crate::store::keys::{self, KeyRow};
-use secret::{KEY_PREFIX, Secret, TOKEN_PREFIX};
+use secret::{KEY_PREFIX, TOKEN_PREFIX};
 
 /// Twice what a camera sends.
 const DEVICE_RATE: u32 = 60;
@@ -25,6 +26,7 @@ pub struct Keys {
     pub(super) database: Arc<Database>,
     pub(super) keyring: Arc<Keyring>,
     pub(super) collections: Arc<Registry>,
+    pub(super) doors: Arc<DoorTable>,
     pub(super) clock: Arc<Clock>,
 }
 
@@ -83,7 +85,12 @@ impl Keys {
         )?;
         Error::unless(terms.rate_limit != Some(0), "rate_limit must be at least 1")?;
         check_not_longer(caller, &terms)?;
-        let collection = collection.or(caller.collection());
+        let door = terms.door.as_deref().map(|name| self.door_for(caller, terms.role, collection, name)).transpose()?;
+        let collection = door.as_ref().map(|door| door.collection.as_str()).or(collection).or(caller.collection());
+        Error::unless(
+            terms.role != Role::SignIn || collection.is_some(),
+            "a sign-in key needs a collection, which holds its users",
+        )?;
         if collection.is_some_and(|name| !caller.sees(name)) {
             caller.check_unbound()?;
         }
@@ -93,6 +100,20 @@ impl Keys {
         }
         let row = new_row(names::new_id(), collection, &terms, write.now());
         self.issue(write, Action::KeyCreate, row).await
+    }
+
+    /// Its secret stays as it is.
+    pub async fn set_door(&self, caller: &Caller, id: &str, door: Option<String>) -> Result<Arc<Key>> {
+        let mut write = self.database.write_as(caller).await?;
+        let key = self.changeable(caller, id)?;
+        if let Some(name) = &door {
+            self.door_for(caller, key.terms.role, key.collection.as_deref(), name)?;
+        }
+        keys::set_terms(&mut write.db, id, &encoding::to_json(&Terms { door, ..key.terms.clone() })).await?;
+        write.changed(Change::Keys);
+        write.audit(Entry { collection: key.collection.as_deref(), detail: Some(id), ..Entry::new(Action::KeyChange) });
+        write.commit().await?;
+        self.get(caller, id)
     }
 
     /// Gives a key a new secret. The old one stops working at once.
@@ -108,7 +129,7 @@ impl Keys {
         let key = self.changeable(caller, id)?;
         keys::revoke(&mut write.db, id).await?;
         write.changed(Change::Keys);
-        write.audit(Entry { collection: key.collection.as_deref(), ..Entry::new(Action::KeyRevoke) });
+        write.audit(Entry { collection: key.collection.as_deref(), detail: Some(id), ..Entry::new(Action::KeyRevoke) });
         write.commit().await
     }
 
@@ -125,12 +146,26 @@ impl Keys {
     async fn issue(&self, mut write: Write, action: Action, row: KeyRow) -> Result<IssuedKey> {
         let secret = Secret::new(KEY_PREFIX);
         let id = row.id.clone();
-        write.audit(Entry { collection: row.collection.as_deref(), ..Entry::new(action) });
+        write.audit(Entry { collection: row.collection.as_deref(), detail: Some(&id), ..Entry::new(action) });
         keys::put(&mut write.db, KeyRow { hash: secret.hash(), ..row }).await?;
         write.changed(Change::Keys);
         write.commit().await?;
         let key = self.keyring.by_id(&id).ok_or(Error::NotFound(Resource::Key))?;
         Ok(IssuedKey { key, secret: secret.0 })
+    }
+
+    fn door_for(&self, caller: &Caller, role: Role, collection: Option<&str>, name: &str) -> Result<Arc<Door>> {
+        Error::unless(role == Role::Device, "only a device key can name a door")?;
+        let door = self
+            .doors
+            .find(name)
+            .filter(|door| caller.sees(&door.collection))
+            .ok_or(Error::NotFound(Resource::Door))?;
+        Error::unless(
+            collection.is_none_or(|own| own == door.collection),
+            "the door is of another collection than the key",
+        )?;
+        Ok(door)
     }
 
     fn changeable(&self, caller: &Caller, id: &str) -> Result<Arc<Key>> {

@@ -1,7 +1,8 @@
 use serde::{Deserialize, Serialize};
 
-use crate::service::encoding;
 use crate::service::error::Result;
+use crate::service::reason::Bar;
+use crate::service::{encoding, names};
 
 /// When, and at which doors, a subject is let in.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -10,18 +11,32 @@ pub struct Access {
     pub valid_from: Option<i64>,
     pub valid_until: Option<i64>,
     pub groups: Vec<String>,
+    /// The keyed hashes of the subject's cards and PINs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub credentials: Vec<String>,
     /// When the subject is erased. It has a column of its own.
     #[serde(skip)]
     pub expires: Option<i64>,
 }
 
 impl Access {
-    /// A door with no groups is open to every group.
-    pub fn allows(&self, now: i64, door_groups: &[String]) -> bool {
-        !self.disabled
-            && self.valid_from.is_none_or(|from| from <= now)
-            && [self.valid_until, self.expires].into_iter().flatten().all(|end| now < end)
-            && (door_groups.is_empty() || door_groups.iter().any(|group| self.groups.contains(group)))
+    /// Why the subject may not pass where these groups may. With none, every group may.
+    pub fn bar(&self, now: i64, groups: &[String]) -> Option<Bar> {
+        let has_ended = [self.valid_until, self.expires].into_iter().flatten().any(|end| now >= end);
+        if self.disabled {
+            Some(Bar::Disabled)
+        } else if has_ended || self.valid_from.is_some_and(|from| now < from) {
+            Some(Bar::Dates)
+        } else if !groups.is_empty() && !self.is_in_any(groups) {
+            Some(Bar::Group)
+        } else {
+            None
+        }
+    }
+
+    pub fn is_in_any(&self, groups: &[String]) -> bool {
+        let own: Vec<_> = self.groups.iter().map(|group| names::group_key(group)).collect();
+        groups.iter().any(|group| own.contains(&names::group_key(group)))
     }
 
     pub fn stored(json: Option<&str>, expires: Option<i64>) -> Result<Self> {

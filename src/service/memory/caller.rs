@@ -21,6 +21,12 @@ pub struct Account {
     is_token: bool,
 }
 
+impl Account {
+    pub fn of_door(id: &str) -> Self {
+        Self { key: id.into(), is_token: false }
+    }
+}
+
 impl Caller {
     /// `None` for an enrolment token.
     pub fn role(&self) -> Option<Role> {

@@ -95,6 +95,11 @@ impl Collection {
         self.people().id(name).ok_or(Error::NotFound(Resource::Subject))
     }
 
+    /// Whether two frames of one track may be of one person.
+    pub fn are_alike(&self, first: &Embedding, second: &Embedding) -> bool {
+        self.people().gallery().are_alike(first, second, &self.policy())
+    }
+
     pub fn drift(&self) -> Drift {
         *self.drift.lock()
     }

@@ -26,6 +26,10 @@ pub enum Role {
     Enroll,
     /// Gets decisions, with no scores
     Device,
+    /// Sees the doors, their pictures and their latest visits
+    Viewer,
+    /// Starts face checks for an app's users, sees whether they are enrolled, and erases them
+    SignIn,
 }
 
 /// What a key is for.
@@ -35,6 +39,9 @@ pub struct Terms {
     pub role: Role,
     /// A device lets in only members of these groups; with none, everybody.
     pub groups: Vec<String>,
+    /// A device follows this door's rule and works its relay.
+    #[serde(default)]
+    pub door: Option<String>,
     pub expires: Option<i64>,
     /// Requests a second.
     pub rate_limit: Option<u32>,

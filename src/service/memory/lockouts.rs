@@ -136,6 +136,14 @@ impl LockoutTable {
         }
     }
 
+    /// Clears the failures at every key.
+    pub fn count_success_everywhere(&self, claim: &Claim) {
+        if let Some(state) = self.claims.lock().get_mut(&claim.id) {
+            state.presences.clear();
+            state.unsaved.push(Attempt { key: EVERYWHERE.into(), time: self.clock.moment(), has_succeeded: true });
+        }
+    }
+
     pub fn forget_unsaved(&self, claim: &Claim) {
         if let Some(state) = self.claims.lock().get_mut(&claim.id) {
             state.unsaved.clear();
@@ -222,8 +230,8 @@ impl ClaimState {
 impl Counts {
     fn apply(&mut self, attempt: &Attempt, limit: i64) {
         if attempt.has_succeeded {
-            self.0.remove(&attempt.key);
-            self.0.remove(EVERYWHERE);
+            let is_cleared = |key: &str| key == attempt.key || key == EVERYWHERE || attempt.key == EVERYWHERE;
+            self.0.retain(|key, _| !is_cleared(key));
             return;
         }
         let time = attempt.time;

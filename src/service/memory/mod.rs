@@ -3,6 +3,8 @@
 mod access;
 mod caller;
 mod collection;
+mod door_terms;
+mod doors;
 mod keyring;
 mod lockouts;
 mod people;
@@ -13,6 +15,8 @@ use std::sync::Arc;
 pub use access::Access;
 pub use caller::{Account, Caller};
 pub use collection::{Collection, DEFAULT_COLLECTION, Registry, Settings};
+pub use door_terms::{DoorState, DoorTerms, Needs, Period, Relay};
+pub use doors::{Broker, Door, DoorTable, SECRET_ROW, SETTINGS_ROW, Site, SiteSettings};
 pub use keyring::{Key, Keyring, Role, Terms};
 pub use lockouts::{Claim, LOCKOUT_MEMORY, LockoutTable};
 pub use people::People;
@@ -24,5 +28,6 @@ pub struct Memory {
     pub keys: Arc<Keyring>,
     pub collections: Arc<Registry>,
     pub lockouts: Arc<LockoutTable>,
+    pub doors: Arc<DoorTable>,
     pub webhooks: Arc<WebhookTable>,
 }

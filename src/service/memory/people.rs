@@ -1,18 +1,26 @@
 //! The subjects of one collection: their names, their access and their vectors.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use engine::gallery::Gallery;
 use engine::model::{Embedding, Model};
 
 use super::Access;
-use crate::service::names::{Name, SubjectId};
+use crate::service::names::{self, Name, SubjectId};
 
 pub struct People {
     gallery: Gallery<SubjectId>,
     // Trees, since a hash table would stop every door while it grew.
     ids: BTreeMap<Name, SubjectId>,
     entries: BTreeMap<SubjectId, Entry>,
+    /// By [`names::group_key`].
+    groups: BTreeMap<String, Group>,
+}
+
+struct Group {
+    spelling: String,
+    members: usize,
 }
 
 struct Entry {
@@ -23,7 +31,7 @@ struct Entry {
 
 impl People {
     pub fn new(model: &Model) -> Self {
-        Self { gallery: Gallery::new(model), ids: BTreeMap::new(), entries: BTreeMap::new() }
+        Self { gallery: Gallery::new(model), ids: BTreeMap::new(), entries: BTreeMap::new(), groups: BTreeMap::new() }
     }
 
     pub fn gallery(&self) -> &Gallery<SubjectId> {
@@ -47,12 +55,25 @@ impl People {
         self.ids.iter().map(|(name, &id)| (name, id))
     }
 
-    pub fn allows(&self, id: SubjectId, now: i64, door_groups: &[String]) -> bool {
-        let Some(entry) = self.entries.get(&id) else { return false };
-        entry.access.as_deref().unwrap_or(&Access::default()).allows(now, door_groups)
+    pub fn access(&self, id: SubjectId) -> Option<&Access> {
+        static DEFAULT: LazyLock<Access> = LazyLock::new(Access::default);
+        self.entries.get(&id).map(|entry| entry.access.as_deref().unwrap_or(&DEFAULT))
+    }
+
+    /// Those that anybody is in.
+    pub fn groups(&self) -> impl Iterator<Item = &String> {
+        self.groups.values().map(|group| &group.spelling)
+    }
+
+    pub fn has_group(&self, name: &str) -> bool {
+        self.groups.contains_key(&names::group_key(name))
     }
 
     pub fn insert(&mut self, id: SubjectId, name: Name, access: Access) {
+        for spelling in &access.groups {
+            let new = || Group { spelling: spelling.clone(), members: 0 };
+            self.groups.entry(names::group_key(spelling)).or_insert_with(new).members += 1;
+        }
         self.ids.insert(name.clone(), id);
         self.entries.insert(id, Entry { name, access: (access != Access::default()).then(|| Box::new(access)) });
     }
@@ -63,6 +84,11 @@ impl People {
 
     pub fn remove(&mut self, id: SubjectId) {
         let Some(entry) = self.entries.remove(&id) else { return };
+        for key in entry.access.iter().flat_map(|access| &access.groups).map(|name| names::group_key(name)) {
+            if let Some(group) = self.groups.remove(&key).filter(|group| group.members > 1) {
+                self.groups.insert(key, Group { members: group.members - 1, ..group });
+            }
+        }
         // Another subject may have been given its name already.
         if self.ids.get(&entry.name) == Some(&id) {
             self.ids.remove(&entry.name);

@@ -6,10 +6,10 @@ use bytes::Bytes;
 use engine::face::{Bounds, Flaw, Quality, Shape, Strictness};
 use engine::model::{Detection, Framing, Observation, Projection};
 
-use super::ladder::{Decision, Findings, Scores, outcome_of};
 use super::probe::{ProbeFace, Which, faces_of, observe};
 use crate::service::error::{Error, Result};
 use crate::service::events::{Action, Entry, EventLog};
+use crate::service::ladder::{Decision, Findings, Scores, outcome_of};
 use crate::service::memory::{Caller, Collection, Registry};
 use crate::service::metrics::Metrics;
 use crate::service::reason::Reason;

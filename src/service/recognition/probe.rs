@@ -42,6 +42,14 @@ pub struct ProbeFace {
     pub is_rivalled: bool,
 }
 
+/// What a probe shows.
+pub struct Look {
+    /// Largest first.
+    pub faces: Vec<ProbeFace>,
+    /// The file, and all that was found in it. `None` for coefficients.
+    pub picture: Option<(Bytes, Observation)>,
+}
+
 impl Probe {
     /// The file to decode, if it has one.
     pub fn files(&self) -> Vec<Bytes> {
@@ -51,20 +59,27 @@ impl Probe {
         }
     }
 
-    /// Largest first. Call it from a worker.
-    pub fn faces(&self, model: &Model, which: Which, metrics: &Metrics) -> Result<Vec<ProbeFace>> {
+    /// Call it from a worker.
+    pub fn look(&self, model: &Model, which: Which, metrics: &Metrics) -> Result<Look> {
         match self {
             Self::Picture(file, framing) => {
-                Ok(faces_of(model, &observe(model, file, *framing, metrics)?, which, metrics))
+                let observation = observe(model, file, *framing, metrics)?;
+                Ok(Look {
+                    faces: faces_of(model, &observation, which, metrics),
+                    picture: Some((file.clone(), observation)),
+                })
             }
-            Self::Vector(vector) => Ok(vec![ProbeFace {
-                bounds: None,
-                score: 1.0,
-                embedding: vector.checked(model)?,
-                flaw: None,
-                is_dominant: true,
-                is_rivalled: false,
-            }]),
+            Self::Vector(vector) => Ok(Look {
+                picture: None,
+                faces: vec![ProbeFace {
+                    bounds: None,
+                    score: 1.0,
+                    embedding: vector.checked(model)?,
+                    flaw: None,
+                    is_dominant: true,
+                    is_rivalled: false,
+                }],
+            }),
         }
     }
 }

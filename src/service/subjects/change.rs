@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::service::encoding;
 use crate::service::error::{Error, Result};
-use crate::service::memory::{Access, Caller, Role};
+use crate::service::memory::{Access, Caller, Role, Site};
 use crate::service::names::{self, Name, SubjectId};
 use crate::store::subjects::SubjectRow;
 
@@ -20,10 +20,16 @@ pub struct SubjectChange {
     pub valid_until: Option<Option<i64>>,
     pub expires: Option<Option<i64>>,
     pub groups: Option<Vec<String>>,
+    /// The numbers of all its cards, and its PINs.
+    pub credentials: Option<Vec<String>>,
 }
 
 impl SubjectChange {
-    pub(super) fn applied_to(self, row: SubjectRow, now: i64) -> Result<SubjectRow> {
+    pub(super) fn applied_to(self, row: SubjectRow, now: i64, site: &Site) -> Result<SubjectRow> {
+        Error::unless(
+            self.credentials.as_ref().is_none_or(|all| all.len() <= 16),
+            "a person has at most 16 cards and PINs",
+        )?;
         let before = Access::stored(row.access.as_deref(), row.expires)?;
         let access = Access {
             disabled: self.disabled.unwrap_or(before.disabled),
@@ -31,6 +37,10 @@ impl SubjectChange {
             valid_until: self.valid_until.unwrap_or(before.valid_until),
             expires: self.expires.unwrap_or(before.expires),
             groups: names::groups(self.groups.as_ref().unwrap_or(&before.groups))?,
+            credentials: match self.credentials {
+                Some(numbers) => numbers.iter().map(|number| site.hash_credential(number)).collect::<Result<_>>()?,
+                None => before.credentials.clone(),
+            },
         };
         Error::unless(
             access.valid_from.zip(access.valid_until).is_none_or(|(from, until)| from < until),

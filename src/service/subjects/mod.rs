@@ -18,7 +18,7 @@ use super::database::Database;
 use super::encoding;
 use super::error::{Error, Resource, Result};
 use super::events::{Action, Entry, EventLog};
-use super::memory::{Access, Caller, Claim, Collection, LockoutTable, Registry};
+use super::memory::{Access, Caller, Claim, Collection, DoorTable, LockoutTable, Registry};
 use super::names::{self, Name, SubjectId};
 use crate::store::subjects::{self, SubjectRow};
 
@@ -27,6 +27,7 @@ pub struct Subjects {
     pub(super) collections: Arc<Registry>,
     pub(super) lockouts: Arc<LockoutTable>,
     pub(super) events: Arc<EventLog>,
+    pub(super) site: Arc<DoorTable>,
     pub(super) clock: Arc<Clock>,
 }
 
@@ -67,6 +68,13 @@ impl Subjects {
         Ok(self.collections.for_caller(caller, None)?.people().all().map(|(name, _)| name.clone()).collect())
     }
 
+    /// Whether it has a sample.
+    pub fn is_enrolled(&self, caller: &Caller, collection: Option<&str>, name: &Name) -> Result<bool> {
+        let collection = self.collections.for_caller(caller, collection)?;
+        let people = collection.people();
+        Ok(people.id(name).is_some_and(|id| people.gallery().samples_of(&id) > 0))
+    }
+
     pub async fn get(&self, caller: &Caller, collection: Option<&str>, name: &Name) -> Result<Subject> {
         let collection = self.collections.for_caller(caller, collection)?;
         let row = subjects::find(&mut self.database.read().await?, &collection.name, name.as_str()).await?;
@@ -85,7 +93,11 @@ impl Subjects {
             return Err(Error::SubjectExists);
         }
         let id = SubjectId::new();
-        let row = change.applied_to(new_row(id, &collection.name, name, caller, write.now()), write.now())?;
+        let row = change.applied_to(
+            new_row(id, &collection.name, name, caller, write.now()),
+            write.now(),
+            &self.site.site(),
+        )?;
         if row.access.is_some() && !caller.is_admin() {
             return Err(Error::Forbidden("set a subject's access"));
         }
@@ -110,7 +122,7 @@ impl Subjects {
             return Err(Error::SubjectExists);
         }
         let id = SubjectId::stored(&row.id)?;
-        let row = SubjectRow { made_by: None, ..change.applied_to(row, write.now())? };
+        let row = SubjectRow { made_by: None, ..change.applied_to(row, write.now(), &self.site.site())? };
         subjects::update(&mut write.db, row.clone()).await?;
         write.changed_subject(&collection.name, id);
         write.audit(Entry::new(Action::SubjectChange).within(&collection.name).about(id));

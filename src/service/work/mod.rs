@@ -13,7 +13,7 @@ pub use background::{in_background, lower_priority_of_parallel_work};
 pub use budget::{Budget, Lease};
 
 use super::error::{Error, Result};
-use super::memory::Caller;
+use super::memory::{Account, Caller};
 use background::Priority;
 use queue::Queue;
 
@@ -64,13 +64,37 @@ impl Workers {
         files: &[bytes::Bytes],
         job: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let megabytes = files.iter().map(|file| imaging::memory_to_decode(file)).sum::<u64>() >> 20;
-        if caller.is_device() && megabytes <= LARGEST_FRAME_MEGABYTES {
-            return self.doors.run(caller.account(), job).await;
+        if caller.is_device() {
+            self.run_for_door(caller.account(), files, job).await
+        } else {
+            self.run_with_room(caller.account(), files, job).await
         }
+    }
+
+    /// The same, before all other work.
+    pub async fn run_for_door<T: Send + 'static>(
+        &self,
+        account: Account,
+        files: &[bytes::Bytes],
+        job: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        if megabytes_to_decode(files) <= LARGEST_FRAME_MEGABYTES {
+            self.doors.run(account, job).await
+        } else {
+            self.run_with_room(account, files, job).await
+        }
+    }
+
+    async fn run_with_room<T: Send + 'static>(
+        &self,
+        account: Account,
+        files: &[bytes::Bytes],
+        job: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let megabytes = megabytes_to_decode(files);
         // Waiting is in turn, so a small picture would wait behind a large one for nothing.
         if megabytes <= SMALL_MEGABYTES {
-            return self.others.run(caller.account(), job).await;
+            return self.others.run(account, job).await;
         }
         let room = self.megabytes.clone().acquire_many_owned(megabytes.min(DECODING_MEGABYTES) as u32);
         let room = tokio::time::timeout(queue::LONGEST_WAIT, room).await.map_err(|_| Error::Overloaded)?;
@@ -79,6 +103,10 @@ impl Workers {
             let _room = room;
             job()
         };
-        self.others.run(caller.account(), with_room).await
+        self.others.run(account, with_room).await
     }
+}
+
+fn megabytes_to_decode(files: &[bytes::Bytes]) -> u64 {
+    files.iter().map(|file| imaging::memory_to_decode(file)).sum::<u64>() >> 20
 }

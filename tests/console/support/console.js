@@ -60,7 +60,7 @@ const habits = (page, service) => ({
     await page.getByRole("navigation").waitFor();
   },
   async visit(name) {
-    await page.getByRole("navigation").getByRole("link", { name }).click();
+    await page.getByRole("navigation").getByRole("link", { name, exact: true }).click();
     await page.getByRole("heading", { name, level: 1 }).waitFor();
   },
   press: (name, within = page) => within.getByRole("button", { name, exact: true }).click(),

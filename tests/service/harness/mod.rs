@@ -2,6 +2,7 @@
 
 mod client;
 mod receiver;
+pub mod visitor;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};

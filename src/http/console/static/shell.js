@@ -3,6 +3,7 @@ import { h } from "./lib/dom.js";
 import { address, go, route } from "./lib/router.js";
 import { audit } from "./pages/audit.js";
 import { door } from "./pages/door/index.js";
+import { doors } from "./pages/doors/index.js";
 import { enroll } from "./pages/enroll/index.js";
 import { health } from "./pages/health/index.js";
 import { keys } from "./pages/keys.js";
@@ -19,6 +20,7 @@ import { brand, icon } from "./ui/icons.js";
 const PAGES = /** @type {const} */ ([
   { name: "people", title: "People", render: people, role: "admin" },
   { name: "enroll", title: "Enroll", render: enroll, role: "enroll" },
+  { name: "doors", title: "Doors", render: doors, role: "viewer" },
   { name: "door", title: "Door", render: door, role: "device" },
   { name: "health", title: "Health", render: health, role: "admin" },
   { name: "model", title: "Model", render: model, role: "admin" },

@@ -11,7 +11,7 @@
  * @property {() => Promise<void>} reload
  */
 
-/** @typedef {{role: "admin" | "enroll" | "device" | null, collection: string | null}} Identity */
+/** @typedef {{role: "admin" | "enroll" | "device" | "viewer" | "sign_in" | null, collection: string | null}} Identity */
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 /** @typedef {{id: string, box: Box | null, created: string}} Sample */
 /** @typedef {{id: string, subject: string, key_name: string | null, created: string}} Pending */
@@ -27,7 +27,7 @@
 /**
  * @typedef {{subject: string, id: string, metadata: object, samples: number, disabled: boolean, groups: string[],
  *   valid_from: string | null, valid_until: string | null, expires: string | null, locked_until: string | null,
- *   created: string}} Subject
+ *   credentials: number, created: string}} Subject
  */
 
 /**
@@ -61,7 +61,23 @@
 
 /**
  * @typedef {{time: string, key: string | null, collection: string | null, action: string, result: string,
- *   subject_id: string | null}} AuditEntry
+ *   subject_id: string | null, subject: string | null, detail: string | null}} AuditEntry
+ */
+
+/** @typedef {{groups: string[], days: string[], from: string, until: string}} Period */
+/** @typedef {{opened: boolean, subject: string | null, reason: string | null, advice: string | null}} DoorAnswer */
+/** @typedef {{url: string | null, topic: string | null, body: string | null}} Call */
+
+/**
+ * @typedef {Call & {method: string | null, headers: Record<string, string>,
+ *   lock: (Call & {seconds: number | null}) | null}} Relay
+ */
+
+/**
+ * @typedef {{name: string, collection: string, state: "normal" | "held_open" | "locked_down", camera: string | null,
+ *   has_camera: boolean, camera_up: boolean | null, min_face: number | null, region: number[] | null,
+ *   rotation: number, aspect: number | null, groups: string[], schedule: Period[], needs: string, liveness: boolean,
+ *   liveness_always: boolean, prompts: boolean, relay: Relay | null, visits: AuditEntry[], warnings: string[]}} Door
  */
 
 export {};

@@ -2,7 +2,7 @@ import { download, h } from "../lib/dom.js";
 import { fromLocalInput, time } from "../lib/format.js";
 import { address } from "../lib/router.js";
 import { badge, banner, empty } from "../ui/feedback.js";
-import { button, choice, field } from "../ui/form.js";
+import { button, choice, field, suggestions } from "../ui/form.js";
 import { heading, page, table } from "../ui/layout.js";
 import { pager } from "../ui/pager.js";
 
@@ -11,14 +11,6 @@ import { pager } from "../ui/pager.js";
 const PAGE_SIZE = 50;
 const ACTIONS = ["door", "identify", "verify", "compare", "enroll", "subject.change", "subject.erase", "key.create"];
 const RESULTS = ["ok", "match", "no_match", "ambiguous", "low_quality", "not_allowed", "locked"];
-
-/** @type {(id: string, words: string[]) => HTMLElement} */
-const suggestions = (id, words) =>
-  h(
-    "datalist",
-    { id },
-    words.map((word) => new Option(word)),
-  );
 
 const tone = (/** @type {string} */ result) => (result === "match" ? "good" : result === "ok" ? "plain" : "warn");
 

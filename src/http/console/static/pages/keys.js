@@ -12,6 +12,8 @@ import { heading, page, table } from "../ui/layout.js";
 const ROLES = {
   device: "Device: gets decisions only",
   enroll: "Enroll: adds people and photos",
+  viewer: "Viewer: watches doors",
+  sign_in: "Sign-in: a back end that starts checks",
   admin: "Admin: does everything",
 };
 
@@ -42,6 +44,8 @@ function reveal({ name, key = "" }) {
 export async function keys({ api, collection, identity, reload }) {
   /** @type {{keys: Key[]}} */
   const { keys } = await api.get("keys");
+  /** @type {{doors: import("../lib/types.js").Door[]}} */
+  const { doors } = await api.get("doors");
 
   /** @param {Parameters<typeof ask>[0]} question Its action may give a key with its secret. */
   async function change(question) {
@@ -69,13 +73,26 @@ export async function keys({ api, collection, identity, reload }) {
     });
     const groups = h("input");
     const groupsField = field("Groups", groups, "It lets in only these, with commas between. Empty means everybody.");
+    const door = choice({
+      "": "None",
+      ...Object.fromEntries(doors.filter((door) => door.collection === collection).map(({ name }) => [name, name])),
+    });
+    const doorField = field("Stands at", door, "That door's rule then applies, and its relay opens.");
     const expires = h("input", { type: "datetime-local" });
-    role.onchange = () => {
-      groupsField.hidden = role.value !== "device";
+    role.onchange = door.onchange = () => {
+      doorField.hidden = role.value !== "device";
+      groupsField.hidden = doorField.hidden || door.value !== "";
     };
     return change({
       title: "New key",
-      fields: [field("Name", name), field("Role", role), field("Sees", scope), groupsField, field("Expires", expires)],
+      fields: [
+        field("Name", name),
+        field("Role", role),
+        field("Sees", scope),
+        doorField,
+        groupsField,
+        field("Expires", expires),
+      ],
       verb: "Create",
       action: () =>
         api.send("POST", "keys", {
@@ -83,6 +100,7 @@ export async function keys({ api, collection, identity, reload }) {
           role: role.value,
           collection: scope.value || null,
           groups: groupsField.hidden ? [] : list(groups.value),
+          door: doorField.hidden ? null : door.value || null,
           expires: fromLocalInput(expires.value),
         }),
     });

@@ -26,9 +26,9 @@ async function openStream() {
  * @param {import("./stage.js").Stage} stage
  * @param {AbortSignal} signal Turns the camera off for good.
  * @param {{examine: (frame: Blob) => Promise<Answer>, onAnswer: (answer: Answer, frame: Blob) => void,
- *   onError: (error: unknown) => void, onStop: () => void}} watcher
+ *   onError: (error: unknown) => void, onStop: (isLost: boolean) => void, interval?: number}} watcher
  */
-export function camera(stage, signal, { examine, onAnswer, onError, onStop }) {
+export function camera(stage, signal, { examine, onAnswer, onError, onStop, interval = FRAME_MS }) {
   const video = h("video", { playsinline: true, "aria-label": "The camera's view" });
   const canvas = h("canvas");
   const toggle = button("Start camera", () => (stream ? stop() : start()), { class: "primary" });
@@ -45,7 +45,7 @@ export function camera(stage, signal, { examine, onAnswer, onError, onStop }) {
   /** @param {MediaStream} watched */
   async function watch(watched) {
     while (stream === watched) {
-      const pause = sleep(FRAME_MS);
+      const pause = sleep(interval);
       try {
         const picture = document.hidden ? null : await frame();
         const answer = picture && (await examine(picture));
@@ -59,9 +59,10 @@ export function camera(stage, signal, { examine, onAnswer, onError, onStop }) {
   }
 
   async function start() {
+    if (stream) return;
     const opened = (stream = await openStream());
     if (signal.aborted) return stop();
-    opened.getVideoTracks()[0].onended = stop;
+    opened.getVideoTracks()[0].onended = () => stop(true);
     // Turning a phone swaps the width and the height.
     video.onresize = () => stream && stage.present(video, video.videoWidth, video.videoHeight, true);
     video.muted = true;
@@ -72,16 +73,16 @@ export function camera(stage, signal, { examine, onAnswer, onError, onStop }) {
     watch(opened);
   }
 
-  function stop() {
+  function stop(isLost = false) {
     if (!stream) return;
     for (const track of stream.getTracks()) track.stop();
     stream = video.srcObject = null;
     toggle.textContent = "Start camera";
     toggle.className = "primary";
     stage.clear();
-    onStop();
+    onStop(isLost);
   }
 
-  signal.addEventListener("abort", stop);
-  return { toggle, stop };
+  signal.addEventListener("abort", () => stop());
+  return { toggle, start, stop };
 }

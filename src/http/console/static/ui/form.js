@@ -89,3 +89,17 @@ export function slider(label, attributes, format) {
   update();
   return { input, update, element: h("div", { class: "slider" }, h("span", {}, label), input, shown) };
 }
+
+/** @type {(label: string, isChecked: boolean) => {input: HTMLInputElement, element: HTMLElement}} */
+export function checkbox(label, isChecked) {
+  const input = h("input", { type: "checkbox", checked: isChecked });
+  return { input, element: h("label", { class: "checkbox" }, input, label) };
+}
+
+/** @type {(id: string, words: string[]) => HTMLElement} */
+export const suggestions = (id, words) =>
+  h(
+    "datalist",
+    { id },
+    words.map((word) => new Option(word)),
+  );

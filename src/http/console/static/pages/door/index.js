@@ -7,6 +7,7 @@ import { acceptDrops, chooser } from "../../ui/files.js";
 import { card, heading, page } from "../../ui/layout.js";
 import { stage } from "../../ui/stage.js";
 import { decision, verdict } from "./decision.js";
+import { tablet } from "./tablet.js";
 
 /** @import { Context, Decision } from "../../lib/types.js" */
 
@@ -14,8 +15,11 @@ const CANDIDATES = 3;
 const IDLE = "Nobody is at the door yet.";
 
 /** @param {Context} context */
-export async function door({ api, collection, isAdmin, signal }) {
-  const isEmpty = isAdmin && (await api.get(path`collections/${collection}`)).samples === 0;
+export const door = async (context) => (context.isAdmin ? tryOut(context) : tablet(context));
+
+/** @param {Context} context */
+async function tryOut({ api, collection, signal }) {
+  const isEmpty = (await api.get(path`collections/${collection}`)).samples === 0;
   const view = stage("Start the camera, or drop a photo here.");
   const status = h("p", { role: "status" });
   const decisions = h("div", { class: "stack" });
@@ -58,9 +62,14 @@ export async function door({ api, collection, isAdmin, signal }) {
   }
 
   onlySay(IDLE);
-  const note = isAdmin ? "A face matches when its distance is within the threshold." : "";
+  const note = "A face matches when its distance is within the threshold.";
   return page(
-    heading("Door", "See whom the service recognises.", chooser("Choose a photo", tryPhoto), webcam.toggle),
+    heading(
+      "Door",
+      "See whom the service recognises. This opens no door.",
+      chooser("Choose a photo", tryPhoto),
+      webcam.toggle,
+    ),
     isEmpty &&
       banner(
         "warn",

@@ -19,6 +19,7 @@ function parseMetadata(text) {
 /** @type {(context: Context, subject: Subject) => HTMLElement} */
 export function access({ api, reload }, subject) {
   const groups = h("input", { value: subject.groups.join(", ") });
+  const credentials = h("input", { autocomplete: "off", placeholder: `${subject.credentials} kept` });
   const [from, until, expires] = [subject.valid_from, subject.valid_until, subject.expires].map((stamp) =>
     h("input", { type: "datetime-local", value: toLocalInput(stamp) }),
   );
@@ -33,6 +34,7 @@ export function access({ api, reload }, subject) {
   async function save() {
     await api.send("PATCH", path`subjects/${subject.subject}`, {
       groups: edited(groups, list),
+      credentials: edited(credentials, list),
       valid_from: edited(from, fromLocalInput),
       valid_until: edited(until, fromLocalInput),
       expires: edited(expires, fromLocalInput),
@@ -48,7 +50,8 @@ export function access({ api, reload }, subject) {
     form(
       save,
       [
-        field("Groups", groups, "With commas between them. A device key can let in only certain groups."),
+        field("Groups", groups, "With commas between them. A door can let in only certain groups."),
+        field("Cards and PINs", credentials, "With commas between them. They replace those that are kept."),
         h("div", { class: "fields" }, field("Valid from", from), field("Valid until", until)),
         field("Erase on", expires, "The service erases the person at this time."),
         field("Metadata", metadata),

@@ -1,0 +1,4 @@
+// Lets the type checker know the element.
+interface HTMLElementTagNameMap {
+  "face-check": HTMLElement;
+}
