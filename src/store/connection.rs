@@ -63,8 +63,8 @@ impl Connection {
     /// Several statements, with no parameters.
     pub async fn script(&mut self, sql: &'static str) -> Result<()> {
         match self {
-            Self::Sqlite(connection) => drop(sqlx::Executor::execute(connection, sql).await?),
-            Self::Postgres(connection) => drop(sqlx::Executor::execute(connection, sql).await?),
+            Self::Sqlite(connection) => _ = sqlx::Executor::execute(connection, sql).await?,
+            Self::Postgres(connection) => _ = sqlx::Executor::execute(connection, sql).await?,
         }
         Ok(())
     }

@@ -88,13 +88,21 @@ def test_sdk_renames_and_merges(service: Service) -> None:
     assert service.samples_by_subject() == {"Ada Ü": 1, "Cho": 1}
 
 
+def test_several_faces_are_deleted_at_once(service: Service, image_ids: dict[str, str]) -> None:
+    url, headers = f"{service.url}/api/v1/recognition/faces/delete", {"x-api-key": service.admin_key}
+    erased = requests.post(url, headers=headers, json=[image_ids["Ada"], "unknown"], timeout=20).json()
+    assert erased == [{"image_id": image_ids["Ada"], "subject": "Ada"}]
+    assert service.samples_by_subject() == {"Ada": 0, "Ben": 1}
+
+
 def test_sdk_deletes(service: Service, image_ids: dict[str, str]) -> None:
     collection, subjects = recognition(service).get_face_collection(), recognition(service).get_subjects()
     assert collection.delete(image_ids["Ada"]) == {"image_id": image_ids["Ada"], "subject": "Ada"}
     assert collection.delete(image_ids["Ada"])["code"] == 11
-    assert collection.delete_all("Ben") == {"deleted": 1}
-    assert service.samples_by_subject() == {"Ada": 0, "Ben": 0}
-    assert subjects.delete("Ada") == {"subject": "Ada"}
+    assert collection.delete_all("ben") == {"deleted": 1}
+    assert service.samples_by_subject() == {"Ada": 0}
+    assert subjects.delete("ada") == {"subject": "ada"}
+    subjects.add("Cho")
     assert subjects.delete_all() == {"deleted": 1}
     assert service.samples_by_subject() == {}
 
@@ -112,7 +120,7 @@ def test_double_take(service: Service, faces: Path, blank: bytes) -> None:
     key = service.new_key("admin", collection="home")
 
     def recognise(frame: bytes) -> Any:
-        options = {"face_plugins": "undefined", "det_prob_threshold": "0.8"}
+        options = {"face_plugins": "undefined", "det_prob_threshold": "0.8", "limit": ""}
         return call(service, "POST", "recognition/recognize", key, frame, **options).json()
 
     first, later = (faces / "ada-1.png").read_bytes(), (faces / "ada-2.png").read_bytes()

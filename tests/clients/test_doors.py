@@ -98,7 +98,7 @@ def test_home_assistant_finds_the_door_and_an_opening_is_not_retained(
         device = service.new_key("device", door="front")
         for _ in range(5):
             service.call("POST", "/v1/identify", device, data=ada.read_bytes())
-        eventually(lambda: "lock open" in heard.read_text() and "front/person Ada" in heard.read_text())
+        eventually(lambda: "lock open" in heard.read_text() and 'person {"subject":"Ada"}' in heard.read_text())
     assert heard.read_text().count("lock open") == 1
     retained = subprocess.run([*subscribe, "-W", "1"], capture_output=True, text=True, check=False).stdout
     assert "eigengate/status online" in retained

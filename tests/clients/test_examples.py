@@ -95,7 +95,7 @@ def test_a_visit_to_the_camera_opens_the_door_once(service: Service, faces: Path
 
     assert lines(seen) == ["no_face", "no_match", "no answer (400)", "Ada", "no_face"]
     assert [line for line in lines(opened) if line.startswith("open")] == ["open front door for Ada"]
-    assert len(service.json("GET", "/v1/audit?action=door")["entries"]) == 1
+    assert len(service.json("GET", "/v1/audit?action=door&result=match")["entries"]) == 1
     assert keys_seen == {None}
 
 

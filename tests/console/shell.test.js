@@ -146,7 +146,7 @@ scenario("a person is found and renamed by keyboard alone", async ({ page, servi
   await page.keyboard.type("Benedict\n");
   await page.getByRole("heading", { name: "Benedict" }).waitFor();
 
-  await tabTo(page.getByRole("link", { name: "Door" }), "Shift+Tab");
+  await tabTo(page.getByRole("link", { name: "Door", exact: true }), "Shift+Tab");
   await page.keyboard.press("Enter");
   await sees("Nobody is at the door");
   await tabTo(page.getByRole("button", { name: "Choose a photo" }));

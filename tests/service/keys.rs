@@ -31,7 +31,8 @@ const COMPREFACE_ROUTES: &str = "
     GET /recognition/subjects, POST /recognition/subjects e, DELETE /recognition/subjects, PUT /recognition/subjects/1,
     DELETE /recognition/subjects/1, GET /recognition/faces, POST /recognition/faces e, DELETE /recognition/faces,
     DELETE /recognition/faces/1, GET /recognition/faces/1/img, POST /recognition/recognize d,
-    POST /recognition/faces/1/verify d, POST /detection/detect e, POST /verification/verify";
+    POST /recognition/faces/1/verify d, POST /detection/detect e, POST /verification/verify,
+    POST /recognition/faces/delete";
 
 fn table(text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
     text.split(',')

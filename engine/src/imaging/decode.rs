@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
 use super::limits::{DecodeError, MAX_DECODED_BYTES, MAX_PIXELS, check_pixels, check_size};
@@ -30,10 +31,17 @@ pub fn decode_colour(file: &[u8]) -> Result<DynamicImage, DecodeError> {
         // The general decoder fills what is missing with grey and reports nothing.
         jpeg::decode(file, Detail::ShorterSide(0))?;
     }
-    let orientation = decoder.orientation().unwrap_or(image::metadata::Orientation::NoTransforms);
+    let orientation = orientation(&mut decoder);
     let mut image = DynamicImage::from_decoder(decoder).map_err(|error| explain(file, error))?;
     image.apply_orientation(orientation);
     Ok(image)
+}
+
+/// Some programs begin a WebP's chunk as they would a JPEG's segment.
+fn orientation(decoder: &mut impl ImageDecoder) -> Orientation {
+    let exif = decoder.exif_metadata().ok().flatten().unwrap_or_default();
+    let prefixed = exif.strip_prefix(b"Exif\0\0").and_then(Orientation::from_exif_chunk);
+    prefixed.or_else(|| decoder.orientation().ok()).unwrap_or(Orientation::NoTransforms)
 }
 
 /// The number of pixels that the header declares.

@@ -41,7 +41,9 @@ impl Grey {
             |[r, g, b]: [u8; 3]| (19595 * u32::from(r) + 38470 * u32::from(g) + 7471 * u32::from(b) + 32768) >> 16;
         let over_white =
             |&[r, g, b, alpha]: &[u8; 4]| (255 - ((255 - luma([r, g, b])) * u32::from(alpha) + 127) / 255) as u8;
-        let pixels = if image.color().has_alpha() {
+        let pixels = if let DynamicImage::ImageLuma16(deep) = &image {
+            eight_bits(deep)
+        } else if image.color().has_alpha() {
             let rgba = image.into_rgba8();
             vectorised!(_ => rgba.as_chunks().0.iter().map(over_white).collect())
         } else if image.color().has_color() {
@@ -163,4 +165,11 @@ impl Pyramid {
         let index = ((step * 1.25).log2() as usize).min(self.levels.len() - 1);
         (&self.levels[index], (1 << index) as f32)
     }
+}
+
+/// Cameras keep 10, 12 or 14 bits in the low end of 16, and the file does not say which.
+fn eight_bits(levels: &[u16]) -> Vec<u8> {
+    let brightest = u32::from(levels.iter().copied().max().unwrap_or(0));
+    let white = [1023, 4095, 16383].into_iter().find(|&white| brightest <= white).unwrap_or(65535);
+    levels.iter().map(|&level| ((u32::from(level) * 255 + white / 2) / white) as u8).collect()
 }

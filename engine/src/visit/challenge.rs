@@ -6,7 +6,7 @@ use rand::{Rng, RngExt};
 use super::{Alike, FrameFace};
 use crate::model::Embedding;
 
-/// Of four ways each, so a recording fits once in 256 tries.
+/// Of four ways each, and not all of them nods, so a recording fits once in 240 tries.
 const MOVES: usize = 4;
 /// How far the nose goes sideways, and up or down, in a move: about 17° either way.
 const REACH: Vector2<f32> = Vector2::new(0.14, 0.09);
@@ -25,6 +25,12 @@ pub enum Move {
     Right,
     Up,
     Down,
+}
+
+impl Move {
+    fn is_nod(self) -> bool {
+        matches!(self, Self::Up | Self::Down)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,8 +53,12 @@ pub struct Challenge {
 
 impl Challenge {
     pub fn new(rng: &mut impl Rng) -> Self {
-        let moves = (0..MOVES).map(|_| [Move::Left, Move::Right, Move::Up, Move::Down][rng.random_range(0..4)]);
-        Self { moves: moves.collect(), prompt: Prompt::LookAhead, resting: Vec::new(), held: (None, 0) }
+        let mut moves = Vec::new();
+        while moves.iter().copied().all(Move::is_nod) {
+            moves =
+                (0..MOVES).map(|_| [Move::Left, Move::Right, Move::Up, Move::Down][rng.random_range(0..4)]).collect();
+        }
+        Self { moves, prompt: Prompt::LookAhead, resting: Vec::new(), held: (None, 0) }
     }
 
     pub fn prompt(&self) -> Prompt {
@@ -69,12 +79,13 @@ impl Challenge {
         let made = direction(offset);
         self.held = (made, if made == self.held.0 { self.held.1 + 1 } else { 1 });
         match (self.prompt, made) {
-            (Prompt::LookAhead, None) if offset.amax() < AT_REST => {
+            (Prompt::LookAhead, None) if offset.amax() < AT_REST && alike(recognised, face.embedding()) => {
                 self.prompt = self.moves.last().map_or(Prompt::Passed, |&next| Prompt::Make(next));
             }
             (Prompt::Make(asked), Some(made)) if self.held.1 >= FRAMES_NEEDED => {
                 self.moves.pop();
-                let is_right = made == asked && alike(recognised, face.embedding());
+                // A weak model does not know a face that nods, so that one is known at rest, before and after.
+                let is_right = made == asked && (made.is_nod() || alike(recognised, face.embedding()));
                 self.prompt = if is_right { Prompt::LookAhead } else { Prompt::Failed };
             }
             _ => {}

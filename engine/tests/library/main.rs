@@ -2,6 +2,7 @@
 
 mod decisions;
 mod finding;
+mod formats;
 mod jpeg;
 mod model_file;
 mod network;

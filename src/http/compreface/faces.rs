@@ -1,12 +1,13 @@
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
-use axum::routing::{delete, get};
+use axum::routing::{delete, get, post};
 use axum::{Json as Reply, Router};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{ApiKey, App, Options, Result, missing, pictures};
-use crate::http::request::{Admin, Enroller, Incoming, Path};
+use super::{ApiKey, App, Options, Result, missing, pictures, spelling};
+use crate::http::Problem;
+use crate::http::request::{Admin, Enroller, Incoming, Json, Path};
 use crate::service::enrolment::{Enrolment, Source};
 use crate::service::{Caller, Error, Name, Resource};
 use engine::model::Framing;
@@ -15,13 +16,14 @@ pub(super) fn routes() -> Router<App> {
     Router::new()
         .route("/recognition/faces", get(list).post(add).delete(erase_all))
         .route("/recognition/faces/", get(list).post(add))
+        .route("/recognition/faces/delete", post(erase_some))
         .route("/recognition/faces/{id}", delete(erase))
         .route("/recognition/faces/{id}/img", get(picture))
 }
 
 async fn add(State(app): State<App>, ApiKey(caller, _): ApiKey<Enroller>, body: Incoming) -> Result<impl IntoResponse> {
     let ([file], options, _form) = pictures(body, &["file"]).await?;
-    let subject = options.subject()?.ok_or_else(|| missing("subject"))?;
+    let subject = spelling(&app, &caller, options.subject()?.ok_or_else(|| missing("subject"))?)?;
     let source = Source::Pictures { files: vec![file], framing: Framing::default(), at: None };
     let enrolment = Enrolment { subject: subject.clone(), source, force: false };
     let enrolled = app.service.enrolments.enroll(&caller, None, enrolment).await?;
@@ -42,6 +44,7 @@ async fn list(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, options:
             (faces, app.service.collections.get(&caller, None)?.samples)
         }
         Some(name) => {
+            let name = spelling(&app, &caller, name)?;
             let ids = ids_of(&app, &caller, &name).await?;
             (ids.iter().skip(skip).take(size).map(|id| face(id, name.as_str())).collect(), ids.len())
         }
@@ -55,7 +58,7 @@ async fn list(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, options:
     })))
 }
 
-/// The samples of one subject, which stays; or, with none named, everybody.
+/// One subject or, with none named, everybody. It counts their samples.
 async fn erase_all(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, options: Options) -> Result {
     let Some(name) = options.subject()? else {
         Error::unless(
@@ -66,15 +69,38 @@ async fn erase_all(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, opt
         app.service.subjects.erase_everyone(&caller).await?;
         return Ok(Reply(json!({"deleted": samples})));
     };
-    let ids = ids_of(&app, &caller, &name).await?;
-    app.service.subjects.erase_samples(&caller, None, &name, &ids).await?;
-    Ok(Reply(json!({"deleted": ids.len()})))
+    let mut samples = 0;
+    for name in app.service.subjects.names_like(&caller, &name)? {
+        samples += ids_of(&app, &caller, &name).await?.len();
+        app.service.subjects.erase(&caller, None, &name).await?;
+    }
+    Ok(Reply(json!({"deleted": samples})))
+}
+
+/// An id that is not known is passed over.
+async fn erase_some(
+    State(app): State<App>,
+    ApiKey(caller, _): ApiKey<Admin>,
+    ids: std::result::Result<Json<Vec<String>>, Problem>,
+) -> Result {
+    let mut erased = Vec::new();
+    for id in ids?.0 {
+        match erase_sample(&app, &caller, id).await {
+            Err(Error::NotFound(_)) => {}
+            face => erased.push(face?),
+        }
+    }
+    Ok(Reply(erased.into()))
 }
 
 async fn erase(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, Path(id): Path<String>) -> Result {
-    let name = app.service.subjects.sample_owner(&caller, &id).await?;
-    app.service.subjects.erase_samples(&caller, None, &name, std::slice::from_ref(&id)).await?;
-    Ok(Reply(json!({"image_id": id, "subject": name.as_str()})))
+    Ok(Reply(erase_sample(&app, &caller, id).await?))
+}
+
+async fn erase_sample(app: &App, caller: &Caller, id: String) -> std::result::Result<Value, Error> {
+    let name = app.service.subjects.sample_owner(caller, &id).await?;
+    app.service.subjects.erase_samples(caller, None, &name, std::slice::from_ref(&id)).await?;
+    Ok(json!({"image_id": id, "subject": name.as_str()}))
 }
 
 async fn picture(

@@ -55,7 +55,9 @@ impl FromRequestParts<App> for Options {
 
 impl Options {
     fn get<T: std::str::FromStr>(&self, name: &str) -> Result<Option<T>> {
-        let text = self.0.iter().find(|(found, _)| found == name).map(|(_, text)| text);
+        // Clients send an empty value for a number that they leave to its default.
+        let is_given = |text: &&String| !text.is_empty() || name == "subject";
+        let text = self.0.iter().find(|(found, _)| found == name).map(|(_, text)| text).filter(is_given);
         Ok(text
             .map(|text| text.parse().map_err(|_| Error::invalid(format!("{name} has an invalid value"))))
             .transpose()?)
@@ -78,6 +80,13 @@ async fn pictures<const N: usize>(
         Some(place) => Err(missing(fields[place])),
         None => Ok((files.map(Option::unwrap_or_default), Options(std::mem::take(&mut form.fields)), form)),
     }
+}
+
+/// CompreFace ignores case. This is the name as its subject spells it, or unchanged if nobody has it.
+fn spelling(app: &App, caller: &Caller, name: Name) -> Result<Name> {
+    let mut found = app.service.subjects.names_like(caller, &name)?;
+    Error::unless(found.len() <= 1, "several subjects have that name in other cases; spell it as one of them does")?;
+    Ok(found.pop().unwrap_or(name))
 }
 
 fn missing(what: &str) -> Refusal {

@@ -6,7 +6,7 @@ use axum::{Json as Reply, Router};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{ApiKey, App, Options, Result, missing};
+use super::{ApiKey, App, Options, Result, missing, spelling};
 use crate::http::Problem;
 use crate::http::request::{Admin, Enroller, Json, Path};
 use crate::service::subjects::SubjectChange;
@@ -36,7 +36,11 @@ async fn list(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>) -> Resul
 }
 
 async fn create(State(app): State<App>, ApiKey(caller, _): ApiKey<Enroller>, body: Body) -> Result<impl IntoResponse> {
-    let subject = app.service.subjects.create(&caller, None, &name_in(body)?, SubjectChange::default()).await?;
+    let subject = app
+        .service
+        .subjects
+        .create(&caller, None, &spelling(&app, &caller, name_in(body)?)?, SubjectChange::default())
+        .await?;
     Ok((StatusCode::CREATED, Reply(json!({"subject": subject.name.as_str()}))))
 }
 
@@ -46,7 +50,7 @@ async fn rename(
     Path(old): Path<String>,
     body: Body,
 ) -> Result {
-    let old = Name::parse(&old)?;
+    let old = spelling(&app, &caller, Name::parse(&old)?)?;
     let new = name_in(body)?;
     let change = SubjectChange { name: Some(new.clone()), ..SubjectChange::default() };
     match app.service.subjects.change(&caller, None, &old, change).await {
@@ -58,7 +62,7 @@ async fn rename(
 }
 
 async fn erase(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, Path(name): Path<String>) -> Result {
-    app.service.subjects.erase(&caller, None, &Name::parse(&name)?).await?;
+    app.service.subjects.erase(&caller, None, &spelling(&app, &caller, Name::parse(&name)?)?).await?;
     Ok(Reply(json!({"subject": name})))
 }
 

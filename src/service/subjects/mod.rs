@@ -68,6 +68,15 @@ impl Subjects {
         Ok(self.collections.for_caller(caller, None)?.people().all().map(|(name, _)| name.clone()).collect())
     }
 
+    /// This very name if a subject has it, or else all that differ from it only in case.
+    pub fn names_like(&self, caller: &Caller, name: &Name) -> Result<Vec<Name>> {
+        if self.collections.for_caller(caller, None)?.people().id(name).is_some() {
+            return Ok(vec![name.clone()]);
+        }
+        let wanted = name.as_str().to_lowercase();
+        Ok(self.names(caller)?.into_iter().filter(|other| other.as_str().to_lowercase() == wanted).collect())
+    }
+
     /// Whether it has a sample.
     pub fn is_enrolled(&self, caller: &Caller, collection: Option<&str>, name: &Name) -> Result<bool> {
         let collection = self.collections.for_caller(caller, collection)?;

@@ -30,7 +30,8 @@ async function whileBusy(element, task, onError) {
  */
 export function button(label, action, attributes) {
   const element = h("button", { type: "button", ...attributes }, label);
-  element.onclick = () => whileBusy(element, action, report);
+  // The second click of a double click may land on the button that has taken this one's place.
+  element.onclick = ({ detail }) => detail <= 1 && whileBusy(element, action, report);
   return element;
 }
 

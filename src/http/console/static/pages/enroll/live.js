@@ -33,7 +33,7 @@ export function live({ api, collection }, name) {
     const { subject, token } = await startCheck(LINK_SECONDS);
     const text = String(new URL(`check#${token}`, location.href));
     const link = h("input", { readonly: true, value: text });
- link.onfocus = () => link.select();
+    link.onfocus = () => link.select();
     await modal(`A link for ${subject}`, (close) =>
       h(
         "div",

@@ -43,14 +43,20 @@ export function fromWebcam({ api, signal }, name, enroll) {
     examine: (frame) => api.send("POST", "detect", frame),
     onAnswer(/** @type {{faces: Detection[]}} */ { faces }, frame) {
       latest = frame;
-      take.hidden = false;
+      // The view is mirrored, so a choice among several faces would mislead.
+      take.hidden = faces.length > 1;
       view.mark(faces.map(({ box, quality }) => ({ box, tone: quality.advice ? "warn" : "good" })));
       if (faces.length === 0) advise("warn", "No face is in view: look at the camera.");
       else if (faces[0].quality.advice) advise("warn", sentence(faces[0].quality.advice));
       else if (faces.length > 1) advise("warn", "Several faces are in view: only one person should be.");
       else advise("good", "Looks good. Take the photo.");
     },
-    onError: (error) => advise("bad", explain(error)),
+    onError(error) {
+      // The last good frame may be of whoever stood there before.
+      latest = null;
+      take.hidden = true;
+      advise("bad", explain(error));
+    },
     onStop() {
       latest = null;
       take.hidden = true;
