@@ -107,7 +107,7 @@ impl Checks {
         Ok(Step::Done { proof: self.describe(ended)?.proof })
     }
 
-    /// Gives the check's result. A weak model may not know a turned face, and then the first is enrolled alone.
+    /// Gives the check's result. A weak model may not know a turned face, and then that frame is left out.
     async fn enroll(&self, bearer: &Caller, row: &CheckRow, frames: &[Bytes]) -> Result<&'static str> {
         let issuer = Caller { key: bearer.key.clone(), token: None };
         let enroll = async |files: &[Bytes]| {
@@ -115,9 +115,11 @@ impl Checks {
             let enrolment = Enrolment { subject: Name::stored(&row.subject), source, force: false };
             self.enrolments.enroll(&issuer, Some(&row.collection), enrolment).await
         };
-        let mut outcome = enroll(frames).await;
-        if matches!(outcome, Err(Error::InPicture(1.., _))) {
-            outcome = enroll(&frames[..1]).await;
+        let mut frames = frames.to_vec();
+        let mut outcome = enroll(&frames).await;
+        while let Err(Error::InPicture(place @ 1.., _)) = outcome {
+            frames.remove(place);
+            outcome = enroll(&frames).await;
         }
         match outcome {
             Ok(enrolled) => Ok(if enrolled.is_pending { "pending" } else { PASSED }),
