@@ -6,11 +6,12 @@ use axum::{Json as Reply, Router};
 use serde_json::{Value, json};
 
 use super::{ApiKey, App, Options, Result, missing, pictures, spelling};
-use crate::http::Problem;
-use crate::http::request::{Admin, Enroller, Incoming, Json, Path};
+use crate::http::request::{Admin, Enroller, Incoming, Path};
 use crate::service::enrolment::{Enrolment, Source};
 use crate::service::{Caller, Error, Name, Resource};
 use engine::model::Framing;
+
+const MAX_LIST_BYTES: usize = 1_000_000;
 
 pub(super) fn routes() -> Router<App> {
     Router::new()
@@ -78,13 +79,12 @@ async fn erase_all(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, opt
 }
 
 /// An id that is not known is passed over.
-async fn erase_some(
-    State(app): State<App>,
-    ApiKey(caller, _): ApiKey<Admin>,
-    ids: std::result::Result<Json<Vec<String>>, Problem>,
-) -> Result {
+async fn erase_some(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, mut body: Incoming) -> Result {
+    let (list, _lease) = body.read(MAX_LIST_BYTES).await?;
+    let ids: Vec<String> =
+        serde_json::from_slice(&list).map_err(|_| Error::invalid("send a JSON array of image ids"))?;
     let mut erased = Vec::new();
-    for id in ids?.0 {
+    for id in ids {
         match erase_sample(&app, &caller, id).await {
             Err(Error::NotFound(_)) => {}
             face => erased.push(face?),
