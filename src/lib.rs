@@ -56,6 +56,8 @@ mod http;
 #[cfg(feature = "server")]
 mod service;
 #[cfg(feature = "server")]
+mod sheet;
+#[cfg(feature = "server")]
 mod store;
 #[cfg(feature = "server")]
 mod tls;

@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long, env = "EIGENGATE_LOCKOUT_AFTER", default_value_t = 5)]
     lockout_after: u32,
     /// How long the audit trail is kept
-    #[arg(long, env = "EIGENGATE_AUDIT_DAYS", default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, env = "EIGENGATE_AUDIT_DAYS", default_value_t = service::AUDIT_DAYS, value_parser = clap::value_parser!(u16).range(1..))]
     audit_days: u16,
     /// How long doors keep working while PostgreSQL cannot be reached
     #[arg(long, env = "EIGENGATE_OFFLINE_SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]

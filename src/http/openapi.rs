@@ -18,6 +18,8 @@ use super::{App, Problem, routes};
 
 /// Routes under these tags share one request body.
 const PICTURE_TAGS: [&str; 2] = ["recognise", "pictures"];
+/// So does this one.
+const PICTURE_OPERATION: &str = "admit_visitor";
 
 /// Addresses are relative, so that the page works under any prefix.
 const PAGE: &str = r#"<!doctype html><html lang="en"><meta charset="utf-8"><title>eigengate API</title>
@@ -97,7 +99,8 @@ fn describe() -> utoipa::openapi::OpenApi {
         {
             body.required = None;
         }
-        if operation.tags.iter().flatten().any(|tag| PICTURE_TAGS.contains(&tag.as_str())) {
+        let has_picture_tag = operation.tags.iter().flatten().any(|tag| PICTURE_TAGS.contains(&tag.as_str()));
+        if has_picture_tag || operation.operation_id.as_deref() == Some(PICTURE_OPERATION) {
             let shapes = [
                 ("multipart/form-data", "PictureForm"),
                 ("application/json", "PictureJson"),

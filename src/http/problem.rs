@@ -123,6 +123,7 @@ fn status(error: &Error) -> StatusCode {
         | E::SeveralFaces(_)
         | E::LowQuality(_) => StatusCode::UNPROCESSABLE_ENTITY,
         E::FaceMismatch
+        | E::PicturesDisagree
         | E::DuplicateFace(_)
         | E::TooManySamples
         | E::SubjectExists

@@ -26,19 +26,13 @@ impl From<Bounds> for FaceBox {
 }
 
 /// RFC 3339, with an offset.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
 #[schema(value_type = String, format = DateTime)]
 pub struct Time(pub jiff::Timestamp);
 
 impl From<i64> for Time {
     fn from(milliseconds: i64) -> Self {
         Self(clock::timestamp(milliseconds))
-    }
-}
-
-impl From<Time> for i64 {
-    fn from(time: Time) -> Self {
-        time.0.as_millisecond()
     }
 }
 
@@ -54,6 +48,15 @@ impl InCollection {
     pub fn name(&self) -> Option<&str> {
         self.collection.as_deref()
     }
+}
+
+/// A spreadsheet takes a cell that starts with an apostrophe for text, whatever follows.
+pub fn as_spreadsheet_text(text: String) -> String {
+    if text.is_empty() || text.starts_with(char::is_alphabetic) { text } else { format!("'{text}") }
+}
+
+pub fn zone_name(zone: &jiff::tz::TimeZone) -> String {
+    zone.iana_name().unwrap_or("UTC").into()
 }
 
 /// Tells a field that is null from one that is left out.

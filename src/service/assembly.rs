@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tokio::sync::watch;
+use tokio::sync::{mpsc, watch};
 
 use super::Service;
 use super::audit::{Audit, Feed};
@@ -23,6 +23,9 @@ use super::recognition::{Pictures, Recognition};
 use super::subjects::Subjects;
 use super::training::Training;
 use super::work::{Budget, Workers};
+
+/// The faces of this many visits may wait to be stored.
+const FACES_WAITING: usize = 256;
 
 impl Service {
     pub(super) fn assemble(config: Config, database: Arc<Database>, memory: Memory, events: Arc<EventLog>) -> Self {
@@ -67,13 +70,16 @@ impl Service {
             events: events.clone(),
             workers: workers.clone(),
             metrics: metrics.clone(),
+            site: memory.doors.clone(),
+            clock: clock.clone(),
             refusals: Refusals::new(clock.clone()),
         });
         let mqtt = Arc::new(Mqtt::new(memory.doors.clone(), clock.clone()));
         let relays = Arc::new(Relays::new(memory.doors.clone(), events.clone(), mqtt.clone(), clock.clone()));
         let outputs = Arc::new(Outputs { events: events.clone(), mqtt, relays, clock: clock.clone() });
+        let (faces, visit_faces) = mpsc::channel(FACES_WAITING);
         let visits =
-            Arc::new(Visits::new(memory.doors.clone(), memory.lockouts.clone(), outputs.clone(), clock.clone()));
+            Arc::new(Visits::new(memory.doors.clone(), memory.lockouts.clone(), outputs.clone(), faces, clock.clone()));
         let cameras = Arc::new(Cameras {
             database: database.clone(),
             table: memory.doors.clone(),
@@ -161,6 +167,7 @@ impl Service {
             }),
             enrolments,
             visits,
+            visit_faces: visit_faces.into(),
             lockouts,
             collections,
             models,

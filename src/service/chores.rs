@@ -35,6 +35,7 @@ pub fn start(service: &Arc<Service>) {
     // It outlasts the others, so that doors can be locked through it when the service stops.
     tokio::spawn(service.doors.outputs.mqtt.clone().run());
     spawn(service, end_visits(service.clone()));
+    spawn(service, take_faces(service.clone()));
     spawn(service, train(service.clone(), is_leader.clone()));
     spawn(service, erase(service.clone(), is_leader));
 }
@@ -103,6 +104,13 @@ async fn end_visits(service: Arc<Service>) {
     }
 }
 
+async fn take_faces(service: Arc<Service>) {
+    let mut faces = service.visit_faces.lock().await;
+    while let Some(face) = faces.recv().await {
+        pace("keeping a visit's face", service.enrolments.take_face(face).await).await;
+    }
+}
+
 async fn scrub(service: Arc<Service>) {
     loop {
         sleep(TICK).await;
@@ -131,6 +139,7 @@ async fn tidy(service: &Service) -> Result<()> {
     service.keys.tidy().await?;
     service.checks.tidy().await?;
     service.lockouts.forget_quiet().await?;
+    service.enrolments.forget_old_visits().await?;
     service.audit.expire().await?;
     if !service.database.store().is_shared() {
         folder.keep_reserve();

@@ -7,6 +7,9 @@ use std::time::Duration;
 use super::clock::Clock;
 use crate::store::{Folder, Location};
 
+/// On any day, the whole of the calendar month before is still there.
+pub const AUDIT_DAYS: u16 = 65;
+
 #[derive(Clone)]
 pub struct Config {
     pub folder: Folder,
@@ -49,7 +52,7 @@ impl Config {
             database_url: None,
             admin_key: None,
             lockout_after: 5,
-            audit_retention: Duration::from_hours(24 * 30),
+            audit_retention: Duration::from_hours(24 * u64::from(AUDIT_DAYS)),
             offline_grace: Duration::from_secs(60),
             model: None,
             networks: Networks::default(),

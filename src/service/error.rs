@@ -33,6 +33,8 @@ pub enum Resource {
     Door,
     #[error("check")]
     Check,
+    #[error("visit")]
+    Visit,
 }
 
 /// Each message says what to do.
@@ -61,6 +63,8 @@ pub enum Error {
     LowQuality(Flaw),
     #[error("this face is unlike the subject's other samples; if it is the same person, an admin can pass force=true")]
     FaceMismatch,
+    #[error("these pictures seem to show different people, and none is in the majority; enroll the right ones alone")]
+    PicturesDisagree,
     /// With the other subject's name, if the caller may know it.
     #[error("this face already matches another subject; if it is a different person, an admin can pass force=true")]
     DuplicateFace(Option<String>),
@@ -138,6 +142,7 @@ impl Error {
             Self::SeveralFaces(_) => "several_faces",
             Self::LowQuality(_) => "low_quality",
             Self::FaceMismatch => "face_mismatch",
+            Self::PicturesDisagree => "pictures_disagree",
             Self::DuplicateFace(_) => "duplicate_face",
             Self::TooManySamples => "too_many_samples",
             Self::InPicture(_, cause) => cause.code(),

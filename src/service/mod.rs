@@ -23,6 +23,8 @@ mod encoding;
 pub mod enrolment;
 mod error;
 mod events;
+mod failures;
+mod folding;
 mod hint;
 pub mod keys;
 mod ladder;
@@ -37,20 +39,22 @@ pub mod recognition;
 mod replay;
 pub mod subjects;
 pub mod training;
+mod when;
 mod work;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::watch;
+use tokio::sync::{mpsc, watch};
 
-pub use config::{Config, ModelName, Networks};
+pub use config::{AUDIT_DAYS, Config, ModelName, Networks};
 pub use error::{Error, Resource, Result};
 pub use events::EventKind;
 pub use hint::Hint;
-pub use memory::{Broker, Caller, DoorState, Key, Needs, Period, Relay, Role, Terms, Webhook};
+pub use memory::{Broker, Caller, DoorState, Key, Needs, Period, Relay, RevokedKey, Role, Terms, Webhook};
 pub use names::Name;
 pub use reason::{Bar, Reason};
+pub use when::When;
 pub use work::{Lease, lower_priority_of_parallel_work};
 
 use crate::store;
@@ -59,7 +63,7 @@ use checks::Checks;
 use collections::Collections;
 use database::Database;
 use delivery::{Delivery, Webhooks};
-use doors::{Doors, Visits};
+use doors::{Doors, VisitFace, Visits};
 use enrolment::Enrolments;
 use events::EventLog;
 use keys::Keys;
@@ -99,6 +103,7 @@ pub struct Service {
     events: Arc<EventLog>,
     delivery: Arc<Delivery>,
     visits: Arc<Visits>,
+    visit_faces: tokio::sync::Mutex<mpsc::Receiver<VisitFace>>,
     stopping: watch::Sender<bool>,
     folder_lock: parking_lot::Mutex<Option<std::fs::File>>,
 }
@@ -132,6 +137,11 @@ impl Service {
     /// Whether doors can rely on this process.
     pub fn check_ready(&self) -> Result<()> {
         self.database.check_ready()
+    }
+
+    /// That of the site's clock and calendar.
+    pub fn zone(&self) -> jiff::tz::TimeZone {
+        self.doors.table.site().zone()
     }
 
     /// In the OpenMetrics text format.

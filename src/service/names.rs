@@ -37,6 +37,15 @@ impl Name {
     }
 }
 
+/// What a subject is known by besides its unique name.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Labels {
+    /// Two subjects may share one.
+    pub display_name: Option<String>,
+    /// Such as a staff number. It is unique in its collection.
+    pub external_id: Option<String>,
+}
+
 /// Ids grow with time, which keeps the database's indexes compact. They are ordered by their
 /// random end, so that the first few hundred in a gallery are a fair sample of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +54,11 @@ pub struct SubjectId(Uuid);
 impl SubjectId {
     pub fn new() -> Self {
         Self(Uuid::now_v7())
+    }
+
+    /// Six of its random digits.
+    pub fn short(self) -> String {
+        self.to_string()[30..].into()
     }
 
     pub fn stored(id: &str) -> Result<Self> {
@@ -70,11 +84,6 @@ impl std::fmt::Display for SubjectId {
     }
 }
 
-/// For comparing with stored names. No name holds a NUL, which PostgreSQL would refuse.
-pub fn composed(text: &str) -> String {
-    text.nfc().filter(|&c| c != '\0').collect()
-}
-
 pub fn new_id() -> String {
     Uuid::now_v7().to_string()
 }
@@ -87,7 +96,7 @@ pub fn check_plain(name: &str, what: &str) -> Result<()> {
     Error::unless(is_plain && name.len() <= 64, &rule)
 }
 
-/// For the name of a key or a group.
+/// For the name of a key or a group, a display name or an external id.
 pub fn label(text: &str, what: &str) -> Result<String> {
     let label: String = text.trim().nfc().collect();
     let is_sound = (1..=128).contains(&label.chars().count()) && !label.contains(char::is_control);

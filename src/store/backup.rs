@@ -18,8 +18,8 @@ const FORMAT: u32 = 1;
 const HEADER_LEN: u64 = 52;
 
 /// What a backup holds besides the site's row, each table after those that it refers to. The change
-/// log, tokens, checks and training jobs are of the moment, and are left out.
-pub(super) const TABLES: [&str; 15] = [
+/// log, tokens, checks, visit crops and training jobs are of the moment, and are left out.
+pub(super) const TABLES: [&str; 16] = [
     "models",
     "model_subjects",
     "collections",
@@ -29,6 +29,7 @@ pub(super) const TABLES: [&str; 15] = [
     "staged_vectors",
     "pending_samples",
     "keys",
+    "revoked_keys",
     "lockouts",
     "webhooks",
     "doors",

@@ -12,6 +12,8 @@ record! {
         pub threshold: Option<f64>,
         pub keep_crops: bool,
         pub door_frames: i64,
+        pub min_face: Option<i64>,
+        pub learn: bool,
         /// Counts the changes to its settings and model.
         pub revision: i64,
     }
@@ -35,18 +37,24 @@ pub async fn find(db: &mut Db, name: &str) -> Result<Option<CollectionRow>> {
 pub async fn put(db: &mut Db, row: CollectionRow) -> Result<()> {
     let update = "ON CONFLICT (name) DO UPDATE SET model = excluded.model, revision = excluded.revision,
         false_match_rate = excluded.false_match_rate, threshold = excluded.threshold,
-        keep_crops = excluded.keep_crops, door_frames = excluded.door_frames";
+        keep_crops = excluded.keep_crops, door_frames = excluded.door_frames,
+        min_face = excluded.min_face, learn = excluded.learn";
     db.insert("collections", vec![row], update).await
 }
 
 /// Hides a collection, and ends its keys, tokens, webhooks and training. [`erase_some`] does the rest.
-pub async fn mark_deleted(db: &mut Db, name: &str) -> Result<()> {
+pub async fn mark_deleted(db: &mut Db, name: &str, now: i64) -> Result<()> {
+    let keep_names = "INSERT INTO revoked_keys (id, collection, terms, revoked)
+        SELECT id, NULL, terms, $2 FROM keys WHERE collection = $1 ON CONFLICT DO NOTHING";
+    db.execute(keep_names, params![name, now]).await?;
     let statements = [
         "UPDATE collections SET is_deleted = 1 WHERE name = $1",
         "INSERT INTO erasures (id) SELECT 'collection ' || name || ' ' || created FROM collections WHERE name = $1
          UNION ALL SELECT id FROM keys WHERE collection = $1 UNION ALL SELECT id FROM webhooks WHERE collection = $1
          UNION ALL SELECT id FROM doors WHERE collection = $1
          ON CONFLICT DO NOTHING",
+        // A later collection of this name must not see them.
+        "UPDATE revoked_keys SET collection = NULL WHERE collection = $1",
         "DELETE FROM doors WHERE collection = $1",
         "DELETE FROM checks WHERE collection = $1",
         "DELETE FROM tokens WHERE collection = $1",

@@ -21,6 +21,8 @@ record! {
         pub method: Option<String>,
         pub liveness: Option<String>,
         pub detail: Option<String>,
+        /// Of a visit that matched nobody: the subject that it nearly matched.
+        pub resembles: Option<String>,
     }
 }
 

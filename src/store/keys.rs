@@ -26,6 +26,15 @@ record! {
     }
 }
 
+record! {
+    pub struct RevokedKeyRow {
+        pub id: String,
+        pub collection: Option<String>,
+        pub terms: String,
+        pub revoked: i64,
+    }
+}
+
 pub async fn all(db: &mut Db) -> Result<Vec<KeyRow>> {
     db.select("keys ORDER BY created, id", params![]).await
 }
@@ -50,7 +59,19 @@ pub async fn mark_used(db: &mut Db, id: &str, time: i64) -> Result<()> {
     db.execute(update, params![time, id]).await.map(drop)
 }
 
-pub async fn revoke(db: &mut Db, id: &str) -> Result<()> {
+pub async fn revoked(db: &mut Db) -> Result<Vec<RevokedKeyRow>> {
+    db.select("revoked_keys", params![]).await
+}
+
+/// Says whether there were any.
+pub async fn forget_revoked_before(db: &mut Db, time: i64) -> Result<bool> {
+    Ok(db.execute("DELETE FROM revoked_keys WHERE revoked < $1", params![time]).await? > 0)
+}
+
+pub async fn revoke(db: &mut Db, id: &str, now: i64) -> Result<()> {
+    let keep_name = "INSERT INTO revoked_keys (id, collection, terms, revoked)
+        SELECT id, collection, terms, $2 FROM keys WHERE id = $1 ON CONFLICT DO NOTHING";
+    db.execute(keep_name, params![id, now]).await?;
     db.execute("DELETE FROM keys WHERE id = $1", params![id]).await?;
     changes::record_erasure(db, id).await
 }

@@ -24,6 +24,7 @@ pub mod staged;
 pub mod subjects;
 mod sweep;
 mod value;
+pub mod visit_crops;
 pub mod webhooks;
 
 use std::sync::Arc;

@@ -43,7 +43,7 @@ const LATER: [Later; 3] = [
 
 const BEFORE_COPY: &str = "
     CREATE TEMPORARY TABLE later_owners AS SELECT id, subject FROM samples;
-    DELETE FROM changes; DELETE FROM tokens; DELETE FROM checks; DELETE FROM trainings";
+    DELETE FROM changes; DELETE FROM tokens; DELETE FROM checks; DELETE FROM trainings; DELETE FROM visit_crops";
 
 /// The samples of a subject that was merged into another go with it. A purged model that a
 /// collection still needs stays, and is listed as holding erased people.
@@ -149,7 +149,8 @@ impl Restore<'_> {
         }
         db.script(BEFORE_COPY).await?;
         let outlasts = |table: &str| {
-            table == "erasures" || (is_same_site && ["events", "lockouts", "doors", "site_settings"].contains(&table))
+            table == "erasures"
+                || (is_same_site && ["events", "revoked_keys", "lockouts", "doors", "site_settings"].contains(&table))
         };
         for table in TABLES.into_iter().rev().filter(|table| !outlasts(table)) {
             db.execute(&format!("DELETE FROM {table}"), params![]).await?;

@@ -12,6 +12,8 @@ record! {
         pub digest: String,
         pub bounds: Option<String>,
         pub created: i64,
+        /// Of one that was learned from a visit: the enrolled sample that it matched.
+        pub learned_from: Option<String>,
         pub vector: Vec<u8>,
     }
 }
@@ -89,9 +91,15 @@ pub async fn insert(db: &mut Db, samples: Vec<SampleRow>, crops: Vec<CropRow>) -
     db.insert("crops", crops, "").await
 }
 
+/// With those that were learned from it.
 pub async fn erase(db: &mut Db, id: &str) -> Result<()> {
-    db.execute("DELETE FROM samples WHERE id = $1", params![id]).await?;
-    changes::record_erasure(db, id).await
+    let select = "SELECT id FROM samples WHERE subject = (SELECT subject FROM samples WHERE id = $1)
+        AND (id = $1 OR learned_from = $1)";
+    for id in db.all::<String>(select, params![id]).await? {
+        db.execute("DELETE FROM samples WHERE id = $1", params![id.as_str()]).await?;
+        changes::record_erasure(db, &id).await?;
+    }
+    Ok(())
 }
 
 pub async fn crop(db: &mut Db, sample: &str) -> Result<Option<OwnedCrop>> {

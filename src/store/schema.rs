@@ -17,8 +17,12 @@ macro_rules! migration {
     };
 }
 
-const MIGRATIONS: [(&str, &str, &str); 3] =
-    [migration!("0001_schema"), migration!("0002_settings_and_approval"), migration!("0003_doors_and_checks")];
+const MIGRATIONS: [(&str, &str, &str); 4] = [
+    migration!("0001_schema"),
+    migration!("0002_settings_and_approval"),
+    migration!("0003_doors_and_checks"),
+    migration!("0004_staff_and_visits"),
+];
 pub const LATEST: i64 = MIGRATIONS.len() as i64;
 
 #[derive(Clone, Copy)]

@@ -1,5 +1,8 @@
 //! People, by id and by name.
 
+use std::collections::HashMap;
+
+use super::pool::ROWS_AT_ONCE;
 use super::value::{Record, Value, params, record};
 use super::{Db, Result, Rows, changes, lockouts};
 
@@ -16,17 +19,21 @@ record! {
         pub metadata: String,
         /// The enroll key that made it, until an admin changes it in any way.
         pub made_by: Option<String>,
+        pub display_name: Option<String>,
+        pub external_id: Option<String>,
     }
 }
 
 record! {
-    /// What a decision needs of a subject.
+    /// What memory holds of a subject.
     pub struct SubjectBrief {
         pub id: String,
         pub collection: String,
         pub name: String,
         pub access: Option<String>,
         pub expires: Option<i64>,
+        pub display_name: Option<String>,
+        pub external_id: Option<String>,
     }
 }
 
@@ -66,12 +73,27 @@ pub async fn find(db: &mut Db, collection: &str, name: &str) -> Result<Option<Su
     Ok(db.select("subjects WHERE collection = $1 AND name = $2", params![collection, name]).await?.pop())
 }
 
-/// By name. `search` is part of a name, with no regard to the case of ASCII letters.
-pub async fn page(db: &mut Db, collection: &str, after: &str, search: &str, limit: usize) -> Result<Vec<SubjectRow>> {
-    let source =
-        "subjects WHERE collection = $1 AND name > $2 AND lower(name) LIKE $3 ESCAPE '!' ORDER BY name LIMIT $4";
-    let literal = search.to_ascii_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_");
-    db.select(source, params![collection, after, format!("%{literal}%"), limit as i64]).await
+/// In the order given, without those that have gone.
+pub async fn find_each(db: &mut Db, ids: impl Iterator<Item = String>) -> Result<Vec<SubjectRow>> {
+    let ids = Vec::from_iter(ids);
+    let mut found = HashMap::new();
+    for some in ids.chunks(ROWS_AT_ONCE) {
+        let places = Vec::from_iter((1..=some.len()).map(|place| format!("${place}"))).join(", ");
+        let params = some.iter().map(|id| id.as_str().into()).collect();
+        let rows: Vec<SubjectRow> = db.select(&format!("subjects WHERE id IN ({places})"), params).await?;
+        found.extend(rows.into_iter().map(|row| (row.id.clone(), row)));
+    }
+    Ok(ids.iter().filter_map(|id| found.remove(id)).collect())
+}
+
+pub async fn of_collection(db: &mut Db, collection: &str) -> Result<Vec<SubjectRow>> {
+    db.select("subjects WHERE collection = $1", params![collection]).await
+}
+
+/// The id of the subject that has it.
+pub async fn with_external_id(db: &mut Db, collection: &str, external_id: &str) -> Result<Option<String>> {
+    let select = "SELECT id FROM subjects WHERE collection = $1 AND external_id = $2";
+    db.optional(select, params![collection, external_id]).await
 }
 
 pub async fn expired(db: &mut Db, now: i64) -> Result<Vec<SubjectBrief>> {
@@ -90,10 +112,16 @@ pub async fn update(db: &mut Db, subject: SubjectRow) -> Result<()> {
         );
         db.execute(&stale, params![subject.id.as_str(), subject.name.as_str()]).await?;
     }
+    put(db, vec![subject]).await
+}
+
+/// Makes subjects or changes them. To rename one, use [`update`].
+pub async fn put(db: &mut Db, subjects: Vec<SubjectRow>) -> Result<()> {
     let update =
         "ON CONFLICT (id) DO UPDATE SET name = excluded.name, access = excluded.access, expires = excluded.expires,
-        access_changed = excluded.access_changed, metadata = excluded.metadata, made_by = excluded.made_by";
-    db.insert("subjects", vec![subject], update).await
+        access_changed = excluded.access_changed, metadata = excluded.metadata, made_by = excluded.made_by,
+        display_name = excluded.display_name, external_id = excluded.external_id";
+    db.insert("subjects", subjects, update).await
 }
 
 /// From now on, the key that made the subject has no more say over it than any other.
@@ -101,7 +129,7 @@ pub async fn disown(db: &mut Db, id: &str) -> Result<()> {
     db.execute("UPDATE subjects SET made_by = NULL WHERE id = $1 AND made_by IS NOT NULL", params![id]).await.map(drop)
 }
 
-/// With its samples, crops, tokens and lockout.
+/// With its samples, crops, visit crops, tokens and lockout.
 pub async fn erase(db: &mut Db, id: &str) -> Result<()> {
     let statements = [
         "DELETE FROM tokens WHERE (collection, subject) IN (SELECT collection, name FROM subjects WHERE id = $1)",

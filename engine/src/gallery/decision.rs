@@ -146,14 +146,8 @@ impl<K: Ord + Clone> Gallery<K> {
             .chain(companions.iter().copied())
             .map(|own| (own, mse_to(own)))
             .min_by(|a, b| a.1.total_cmp(&b.1));
-        // A model that cannot be calibrated cannot say how unlike is too unlike.
-        if let Some((own, mse)) = own.filter(|_| self.rule.is_calibrated) {
-            let comparison =
-                Comparison { sample: own, probe: &sample, owners: &[subject], risk: calibration.mismatch_risk.into() };
-            let limit = self.rule.threshold(self.cohort(), &comparison).max(policy.threshold.unwrap_or(0.0));
-            if mse > limit {
-                return Some(Objection::Mismatch);
-            }
+        if own.is_some_and(|(own, _)| self.is_unlike(subject, own, &sample, policy)) {
+            return Some(Objection::Mismatch);
         }
         // Look-alikes that were both let in may go on adding pictures that are nearest to themselves.
         let nearest = self.nearest(&sample.coefficients, 1).pop().filter(|nearest| nearest.subject != *subject)?;
@@ -165,6 +159,14 @@ impl<K: Ord + Clone> Gallery<K> {
             calibration.duplicate_caution as usize * self.subject_count().max(10),
         );
         (nearest.mse <= threshold).then_some(Objection::Duplicate(nearest.subject))
+    }
+
+    /// Whether two faces are too unlike to be of one subject. A model that cannot be calibrated cannot say.
+    pub(super) fn is_unlike(&self, subject: &K, own: &Embedding, sample: &Embedding, policy: &Policy) -> bool {
+        let risk = self.rule.calibration.mismatch_risk.into();
+        let comparison = Comparison { sample: own, probe: sample, owners: &[subject], risk };
+        let limit = self.rule.threshold(self.cohort(), &comparison).max(policy.threshold.unwrap_or(0.0));
+        self.rule.is_calibrated && mean_squared_error(&own.coefficients, &sample.coefficients) > limit
     }
 
     /// For a search among `searched` subjects. `prober` is the probe's own subject, where it is known.
@@ -192,7 +194,7 @@ impl<K: Ord + Clone> Gallery<K> {
     }
 
     /// The chance of a false match that one comparison may have.
-    fn risk(&self, subject: &K, policy: &Policy, searched: usize) -> f64 {
+    pub(super) fn risk(&self, subject: &K, policy: &Policy, searched: usize) -> f64 {
         let calibration = &self.rule.calibration;
         let subjects = (searched as f64 / f64::from(calibration.identify_allowance)).max(1.0);
         let samples = (self.samples_of(subject) as f64).powf(calibration.sample_power.into());

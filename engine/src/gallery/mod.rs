@@ -6,6 +6,7 @@
 mod cohort;
 mod decision;
 mod drift;
+mod growth;
 mod health;
 mod index;
 mod threshold;
@@ -16,6 +17,7 @@ use std::sync::OnceLock;
 
 pub use decision::{Candidate, Identification, Objection, Outcome, Policy, Verification};
 pub use drift::Drift;
+pub use growth::MOST_LEARNED;
 pub use health::{Forecast, Health, Histogram, LookAlike, Need};
 
 use crate::face::Light;

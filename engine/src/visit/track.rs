@@ -4,7 +4,7 @@ use super::carrier::Carrier;
 use super::swing::Swing;
 use super::{Alike, Challenge, FrameFace, Prompt};
 use crate::face::{Bounds, Flaw, Strictness};
-use crate::model::Embedding;
+use crate::model::{Crop, Embedding};
 use crate::subspace::to_unit_length;
 
 /// The most frames that are judged together.
@@ -53,6 +53,10 @@ pub struct Track {
     pub bounds: Bounds,
     /// What was wrong with that frame.
     pub flaw: Option<Flaw>,
+    /// Cutting a crop takes time, so it is done only if this is set.
+    pub wants_crop: bool,
+    /// Of its best frame.
+    pub crop: Option<Crop>,
     frames_needed: usize,
     /// Best first.
     best: Vec<Ranked>,
@@ -77,6 +81,8 @@ impl Track {
         Self {
             bounds,
             flaw: None,
+            wants_crop: false,
+            crop: None,
             frames_needed,
             best: Vec::new(),
             changes_of_best: 0,
@@ -93,7 +99,7 @@ impl Track {
     /// Forgets the face, though not what carries it.
     pub fn start_again(&mut self, proof: Proof) {
         let carrier = std::mem::take(&mut self.carrier);
-        *self = Self { carrier, ..Self::new(self.bounds, self.frames_needed, proof) };
+        *self = Self { carrier, wants_crop: self.wants_crop, ..Self::new(self.bounds, self.frames_needed, proof) };
     }
 
     pub fn set_proof(&mut self, proof: Proof) {
@@ -193,6 +199,9 @@ impl Track {
             let turns = best.embedding.turn.zip(embedding.turn);
             let has_turned = turns.is_some_and(|(a, b)| (a[0] - b[0]).hypot(a[1] - b[1]) > SAME_TURN);
             return if has_turned && rank <= best.rank { Continuity::Same } else { Continuity::ChangedHands };
+        }
+        if self.wants_crop && is_among_best && self.best.first().is_none_or(|best| rank > best.rank) {
+            self.crop = Some(face.detection.crop(face.model));
         }
         if is_among_best {
             self.best.push(Ranked { rank, embedding: embedding.clone() });

@@ -1,4 +1,5 @@
 use axum::extract::State;
+use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use axum::routing::{delete, get, post};
@@ -6,7 +7,7 @@ use axum::{Json as Reply, Router};
 use serde_json::{Value, json};
 
 use super::{ApiKey, App, Options, Result, missing, pictures, spelling};
-use crate::http::request::{Admin, Enroller, Incoming, Path};
+use crate::http::request::{EnrollerOrTrainer, Incoming, Path, Trainer};
 use crate::service::enrolment::{Enrolment, Source};
 use crate::service::{Caller, Error, Name, Resource};
 use engine::model::Framing;
@@ -20,9 +21,14 @@ pub(super) fn routes() -> Router<App> {
         .route("/recognition/faces/delete", post(erase_some))
         .route("/recognition/faces/{id}", delete(erase))
         .route("/recognition/faces/{id}/img", get(picture))
+        .route("/static/{key}/images/{id}", get(linked_picture))
 }
 
-async fn add(State(app): State<App>, ApiKey(caller, _): ApiKey<Enroller>, body: Incoming) -> Result<impl IntoResponse> {
+async fn add(
+    State(app): State<App>,
+    ApiKey(caller, _): ApiKey<EnrollerOrTrainer>,
+    body: Incoming,
+) -> Result<impl IntoResponse> {
     let ([file], options, _form) = pictures(body, &["file"]).await?;
     let subject = spelling(&app, &caller, options.subject()?.ok_or_else(|| missing("subject"))?)?;
     let source = Source::Pictures { files: vec![file], framing: Framing::default(), at: None };
@@ -32,7 +38,7 @@ async fn add(State(app): State<App>, ApiKey(caller, _): ApiKey<Enroller>, body: 
     Ok((status, Reply(json!({"image_id": enrolled.samples[0].id, "subject": subject.as_str()}))))
 }
 
-async fn list(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, options: Options) -> Result {
+async fn list(State(app): State<App>, ApiKey(caller, _): ApiKey<Trainer>, options: Options) -> Result {
     let page: u32 = options.get("page")?.unwrap_or(0);
     let size: usize = options.get("size")?.unwrap_or(20);
     Error::unless((1..=10_000).contains(&size), "size must be from 1 to 10000")?;
@@ -60,8 +66,11 @@ async fn list(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, options:
 }
 
 /// One subject or, with none named, everybody. It counts their samples.
-async fn erase_all(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, options: Options) -> Result {
+async fn erase_all(State(app): State<App>, ApiKey(caller, _): ApiKey<Trainer>, options: Options) -> Result {
     let Some(name) = options.subject()? else {
+        if !caller.is_admin() {
+            return Err(Error::Forbidden("erase everybody").into());
+        }
         Error::unless(
             options.0.is_empty(),
             "name the subject with subject=NAME; only a request with no options erases everybody",
@@ -79,7 +88,7 @@ async fn erase_all(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, opt
 }
 
 /// An id that is not known is passed over.
-async fn erase_some(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, mut body: Incoming) -> Result {
+async fn erase_some(State(app): State<App>, ApiKey(caller, _): ApiKey<Trainer>, mut body: Incoming) -> Result {
     let (list, _lease) = body.read(MAX_LIST_BYTES).await?;
     let ids: Vec<String> =
         serde_json::from_slice(&list).map_err(|_| Error::invalid("send a JSON array of image ids"))?;
@@ -93,7 +102,7 @@ async fn erase_some(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, mu
     Ok(Reply(erased.into()))
 }
 
-async fn erase(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, Path(id): Path<String>) -> Result {
+async fn erase(State(app): State<App>, ApiKey(caller, _): ApiKey<Trainer>, Path(id): Path<String>) -> Result {
     Ok(Reply(erase_sample(&app, &caller, id).await?))
 }
 
@@ -105,11 +114,25 @@ async fn erase_sample(app: &App, caller: &Caller, id: String) -> std::result::Re
 
 async fn picture(
     State(app): State<App>,
-    ApiKey(caller, _): ApiKey<Admin>,
+    ApiKey(caller, _): ApiKey<Trainer>,
     Path(id): Path<String>,
 ) -> Result<impl IntoResponse> {
-    let name = app.service.subjects.sample_owner(&caller, &id).await?;
-    Ok(([(header::CONTENT_TYPE, "image/png")], app.service.subjects.crop(&caller, None, &name, &id).await?))
+    crop(&app, &caller, &id).await
+}
+
+/// For an `img` element, which can send no header. The log has only the route's pattern, so never the key.
+async fn linked_picture(
+    State(app): State<App>,
+    Path((key, id)): Path<(String, String)>,
+    mut parts: Parts,
+) -> Result<impl IntoResponse> {
+    let caller = Trainer::of(&app, &key, &mut parts).await?.0;
+    crop(&app, &caller, &id).await
+}
+
+async fn crop(app: &App, caller: &Caller, id: &str) -> Result<impl IntoResponse + use<>> {
+    let name = app.service.subjects.sample_owner(caller, id).await?;
+    Ok(([(header::CONTENT_TYPE, "image/png")], app.service.subjects.crop(caller, None, &name, id).await?))
 }
 
 /// None for a subject that does not exist.

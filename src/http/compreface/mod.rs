@@ -1,6 +1,7 @@
 //! CompreFace's API, for the clients that already speak it. Like CompreFace, it ignores options that
 //! it does not know.
 
+mod embeddings;
 mod faces;
 mod recognise;
 mod subjects;
@@ -19,7 +20,7 @@ use crate::service::{Caller, Error, Name, Resource};
 type Result<T = axum::Json<serde_json::Value>> = std::result::Result<T, Refusal>;
 
 pub(super) fn routes() -> Router<App> {
-    subjects::routes().merge(faces::routes()).merge(recognise::routes())
+    subjects::routes().merge(faces::routes()).merge(recognise::routes()).merge(embeddings::routes())
 }
 
 /// A problem, with CompreFace's status and code for it.

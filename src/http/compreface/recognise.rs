@@ -1,13 +1,14 @@
+use axum::body::Bytes;
 use axum::extract::State;
 use axum::routing::post;
 use axum::{Json as Reply, Router};
 use serde_json::{Value, json};
 
 use super::{ApiKey, App, Options, Result, pictures};
-use crate::http::request::{Admin, Door, Enroller, Incoming, Path};
+use crate::http::request::{Admin, DoorOrTrainer, EnrollerOrTrainer, Incoming, Path};
 use crate::http::wire::FaceBox;
 use crate::service::recognition::{Decision, Probe};
-use crate::service::{Error, Name, Reason};
+use crate::service::{Caller, Error, Name, Reason};
 use engine::face::Bounds;
 use engine::model::Framing;
 
@@ -23,20 +24,22 @@ pub(super) fn routes() -> Router<App> {
         .route("/verification/verify", post(compare))
 }
 
-async fn recognise(State(app): State<App>, ApiKey(caller, _): ApiKey<Door>, body: Incoming) -> Result {
+async fn recognise(State(app): State<App>, ApiKey(caller, _): ApiKey<DoorOrTrainer>, body: Incoming) -> Result {
     let ([file], options, _form) = pictures(body, &["file"]).await?;
     let top = options.get("prediction_count")?.unwrap_or(1).min(100);
-    let decisions =
-        app.service.recognition.identify(&caller, None, Probe::Picture(file, options.framing()?), top).await?.decided;
+    let probe = Probe::Picture(file.clone(), options.framing()?);
+    let decisions = app.service.recognition.identify(&caller, None, probe, top).await?.decided;
     let face = |decision: &Decision| {
         let score = decision.scores.face;
         (score, json!({"box": corners(decision.bounds, score), "subjects": subjects(decision)}))
     };
-    Ok(Reply(json!({"result": options.select(decisions.iter().map(face))?})))
+    let mut faces = Vec::from_iter(decisions.iter().map(face));
+    add_embeddings(&app, &caller, file, &options, &mut faces).await?;
+    Ok(Reply(json!({"result": options.select(faces)?})))
 }
 
 /// An admin gets the candidates, and a device only the match.
-fn subjects(decision: &Decision) -> Vec<Value> {
+pub(super) fn subjects(decision: &Decision) -> Vec<Value> {
     let entry = |name: &Name, similarity| json!({"subject": name.as_str(), "similarity": similarity});
     if decision.scores.candidates.is_empty() {
         return decision.subject.iter().map(|name| entry(name, DEVICE_MATCH)).collect();
@@ -53,7 +56,7 @@ fn subjects(decision: &Decision) -> Vec<Value> {
 /// Against the subject that the sample is of.
 async fn verify(
     State(app): State<App>,
-    ApiKey(caller, _): ApiKey<Door>,
+    ApiKey(caller, _): ApiKey<DoorOrTrainer>,
     Path(id): Path<String>,
     body: Incoming,
 ) -> Result {
@@ -72,11 +75,13 @@ async fn verify(
     Ok(Reply(json!({"result": options.select(decision.bounds.map(|_| (score, face)))?})))
 }
 
-async fn detect(State(app): State<App>, ApiKey(caller, _): ApiKey<Enroller>, body: Incoming) -> Result {
+async fn detect(State(app): State<App>, ApiKey(caller, _): ApiKey<EnrollerOrTrainer>, body: Incoming) -> Result {
     let ([file], options, _form) = pictures(body, &["file"]).await?;
-    let found = app.service.pictures.detect(&caller, None, file, options.framing()?).await?;
+    let found = app.service.pictures.detect(&caller, None, file.clone(), options.framing()?).await?;
     let faces =
         found.iter().map(|face| (Some(face.score), json!({"box": corners(Some(face.bounds), Some(face.score))})));
+    let mut faces = Vec::from_iter(faces);
+    add_embeddings(&app, &caller, file, &options, &mut faces).await?;
     Ok(Reply(json!({"result": options.select(faces)?})))
 }
 
@@ -90,6 +95,24 @@ async fn compare(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, body:
     let source = json!({"box": corners(compared.source_bounds, Some(compared.source_score))});
     let matches = options.select(compared.decisions.iter().map(face))?;
     Ok(Reply(json!({"result": [{"source_image_face": source, "face_matches": matches}]})))
+}
+
+/// CompreFace's `calculator` plugin, for admins alone. `faces` are those of `file`, largest first.
+async fn add_embeddings(
+    app: &App,
+    caller: &Caller,
+    file: Bytes,
+    options: &Options,
+    faces: &mut [(Option<f32>, Value)],
+) -> Result<()> {
+    let plugins = options.get::<String>("face_plugins")?.unwrap_or_default();
+    if caller.is_admin() && plugins.split(',').any(|plugin| plugin.trim() == "calculator") {
+        let projected = app.service.pictures.project(caller, None, file, options.framing()?).await?;
+        for ((_, face), projected) in faces.iter_mut().zip(projected.faces) {
+            face["embedding"] = projected.projection.embedding.coefficients.into();
+        }
+    }
+    Ok(())
 }
 
 impl Options {
@@ -108,7 +131,7 @@ impl Options {
     }
 }
 
-fn similarity_of(decision: &Decision) -> f64 {
+pub(super) fn similarity_of(decision: &Decision) -> f64 {
     similarity(decision.reason == Reason::Match, decision.scores.mse.zip(decision.scores.threshold))
 }
 

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{ApiKey, App, Options, Result, missing, spelling};
 use crate::http::Problem;
-use crate::http::request::{Admin, Enroller, Json, Path};
+use crate::http::request::{Admin, EnrollerOrTrainer, Json, Path, Trainer};
 use crate::service::subjects::SubjectChange;
 use crate::service::{Error, Name};
 
@@ -31,11 +31,15 @@ fn name_in(body: Body) -> Result<Name> {
     Ok(Name::parse(&body?.0.subject.ok_or_else(|| missing("subject"))?)?)
 }
 
-async fn list(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>) -> Result {
+async fn list(State(app): State<App>, ApiKey(caller, _): ApiKey<Trainer>) -> Result {
     Ok(Reply(json!({"subjects": Vec::from_iter(app.service.subjects.names(&caller)?.iter().map(Name::as_str))})))
 }
 
-async fn create(State(app): State<App>, ApiKey(caller, _): ApiKey<Enroller>, body: Body) -> Result<impl IntoResponse> {
+async fn create(
+    State(app): State<App>,
+    ApiKey(caller, _): ApiKey<EnrollerOrTrainer>,
+    body: Body,
+) -> Result<impl IntoResponse> {
     let subject = app
         .service
         .subjects
@@ -61,7 +65,7 @@ async fn rename(
     Ok(Reply(json!({"updated": old != new})))
 }
 
-async fn erase(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, Path(name): Path<String>) -> Result {
+async fn erase(State(app): State<App>, ApiKey(caller, _): ApiKey<Trainer>, Path(name): Path<String>) -> Result {
     app.service.subjects.erase(&caller, None, &spelling(&app, &caller, Name::parse(&name)?)?).await?;
     Ok(Reply(json!({"subject": name})))
 }

@@ -9,6 +9,8 @@ const DEVICE: u8 = 2;
 const TOKEN: u8 = 4;
 const VIEWER: u8 = 8;
 const SIGN_IN: u8 = 16;
+const RECEPTION: u8 = 32;
+const TRAINER: u8 = 64;
 
 /// A caller who is an admin, or one of `OTHERS`.
 pub struct Auth<const OTHERS: u8>(pub Caller);
@@ -21,7 +23,14 @@ pub type PictureTaker = Auth<{ ENROLL | TOKEN }>;
 pub type Watcher = Auth<VIEWER>;
 /// An app that signs its users in.
 pub type BackEnd = Auth<SIGN_IN>;
-pub type Anyone = Auth<{ ENROLL | DEVICE | TOKEN | VIEWER | SIGN_IN }>;
+pub type Reception = Auth<RECEPTION>;
+/// Whoever is shown whether a picture will do.
+pub type Previewer = Auth<{ ENROLL | TOKEN | RECEPTION }>;
+/// These three are for the CompreFace routes.
+pub type Trainer = Auth<TRAINER>;
+pub type DoorOrTrainer = Auth<{ DEVICE | TRAINER }>;
+pub type EnrollerOrTrainer = Auth<{ ENROLL | TRAINER }>;
+pub type Anyone = Auth<{ u8::MAX }>;
 
 impl<const OTHERS: u8> Auth<OTHERS> {
     /// Leaves the caller in the request, for whoever reads its body.
@@ -33,6 +42,8 @@ impl<const OTHERS: u8> Auth<OTHERS> {
             Some(Role::Device) => DEVICE,
             Some(Role::Viewer) => VIEWER,
             Some(Role::SignIn) => SIGN_IN,
+            Some(Role::Reception) => RECEPTION,
+            Some(Role::Trainer) => TRAINER,
             None => TOKEN,
         };
         if OTHERS & needed != needed {

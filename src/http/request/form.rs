@@ -144,7 +144,7 @@ fn is_json(body: &[u8]) -> bool {
 }
 
 /// Plain or as a data URI, in either alphabet, in lines or not, padded or not.
-fn from_base64(value: Value) -> Result<Bytes> {
+pub fn from_base64(value: Value) -> Result<Bytes> {
     let refusal = || {
         Problem::invalid(
             "a picture in JSON must be base64 text or a data URI; the service fetches no URL and opens no path",

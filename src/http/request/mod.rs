@@ -7,9 +7,12 @@ mod form;
 mod precondition;
 mod upload;
 
-pub use auth::{Admin, Anyone, Auth, BackEnd, Door, Enroller, PictureTaker, Watcher, bearer_secret};
+pub use auth::{
+    Admin, Anyone, Auth, BackEnd, Door, DoorOrTrainer, Enroller, EnrollerOrTrainer, PictureTaker, Previewer, Reception,
+    Trainer, Watcher, bearer_secret,
+};
 pub use body::Incoming;
 pub use extract::{Json, NoQuery, Nothing, Path, Query, from_json, from_json_with_path, from_pairs};
-pub use form::{Form, MAX_PICTURES};
+pub use form::{Form, MAX_PICTURES, from_base64};
 pub use precondition::IfMatch;
 pub use upload::{Look, Upload};

@@ -2,9 +2,10 @@ use axum::body::Body;
 use axum::http::HeaderMap;
 use axum::response::sse::{self, KeepAlive, Sse};
 use futures_util::{StreamExt, stream};
+use jiff::tz::TimeZone;
 
 use super::prelude::*;
-use crate::http::wire::{page, page_size};
+use crate::http::wire::{as_spreadsheet_text, page, page_size, zone_name};
 use crate::service::EventKind;
 use crate::service::audit::Event;
 use crate::store::events::{EventRow, Filter};
@@ -26,11 +27,16 @@ pub struct AuditEntry {
     result: String,
     subject_id: Option<String>,
     subject: Option<String>,
+    display_name: Option<String>,
+    external_id: Option<String>,
+    /// Of a revoked key too.
     key_name: Option<String>,
     door: Option<String>,
     method: Option<String>,
     liveness: Option<String>,
     detail: Option<String>,
+    /// Of a change to a key: that key's name. `detail` is its id.
+    changed_key: Option<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -50,8 +56,10 @@ struct AuditOptions {
     result: Option<String>,
     subject_id: Option<String>,
     door: Option<String>,
-    from: Option<Time>,
-    until: Option<Time>,
+    #[param(inline)]
+    from: Option<When>,
+    #[param(inline)]
+    until: Option<When>,
     /// The `next` of the page before.
     after: Option<i64>,
     /// Of a page. An export has every row.
@@ -71,63 +79,58 @@ struct StreamOptions {
 
 impl AuditEntry {
     pub(super) fn of(app: &App, row: EventRow) -> Self {
-        let Event {
-            id,
-            time,
-            collection,
-            key,
-            key_name,
-            action,
-            result,
-            subject,
-            subject_id,
-            door,
-            method,
-            liveness,
-            detail,
-            ..
-        } = app.service.audit.named(row);
+        let event = app.service.audit.named(row);
         Self {
-            id,
-            time: Time(time),
-            key,
-            collection,
-            action,
-            result,
-            subject_id,
-            subject,
-            key_name,
-            door,
-            method,
-            liveness,
-            detail,
+            id: event.id,
+            time: Time(event.time),
+            key: event.key,
+            collection: event.collection,
+            action: event.action,
+            result: event.result,
+            subject_id: event.subject_id,
+            subject: event.subject,
+            display_name: event.display_name,
+            external_id: event.external_id,
+            key_name: event.key_name,
+            door: event.door,
+            method: event.method,
+            liveness: event.liveness,
+            detail: event.detail,
+            changed_key: event.changed_key,
         }
     }
 
-    /// A spreadsheet takes a cell that starts with an apostrophe for text, whatever follows.
-    fn for_spreadsheet(self) -> Self {
-        let as_text = |cell: Option<String>| {
-            cell.map(|text| if text.starts_with(char::is_alphabetic) { text } else { format!("'{text}") })
+    /// Its fields, and then its time on the site's clock.
+    fn for_spreadsheet(self, zone: &TimeZone) -> (Self, String, String) {
+        let as_text = |cell: Option<String>| cell.map(as_spreadsheet_text);
+        let local_time = zone.to_datetime(self.time.0).strftime("%F %T").to_string();
+        let entry = Self {
+            subject: as_text(self.subject),
+            display_name: as_text(self.display_name),
+            external_id: as_text(self.external_id),
+            key_name: as_text(self.key_name),
+            door: as_text(self.door),
+            detail: as_text(self.detail),
+            changed_key: as_text(self.changed_key),
+            ..self
         };
-        Self { subject: as_text(self.subject), key_name: as_text(self.key_name), detail: as_text(self.detail), ..self }
+        (entry, local_time, zone_name(zone))
     }
 }
 
-impl From<AuditOptions> for Filter {
-    fn from(
-        AuditOptions { collection, key, action, result, subject_id, door, from, until, after, .. }: AuditOptions,
-    ) -> Self {
-        Self {
-            collection,
-            key,
-            action,
-            result,
-            subject: subject_id,
-            door,
-            from: from.map(Into::into),
-            until: until.map(Into::into),
+impl AuditOptions {
+    fn into_filter(self, zone: &TimeZone) -> Filter {
+        Filter {
+            collection: self.collection,
+            key: self.key,
+            action: self.action,
+            result: self.result,
+            subject: self.subject_id,
+            door: self.door,
+            from: self.from.map(|time| time.as_start(zone)),
+            until: self.until.map(|time| time.as_end(zone)),
             after: None,
-            before: after,
+            before: self.after,
             newest_first: true,
         }
     }
@@ -141,23 +144,24 @@ async fn list_audit(
     Query(options): Query<AuditOptions>,
 ) -> Result<Reply<AuditPage>> {
     let size = page_size(options.limit)?;
-    let (rows, next) = page(app.service.audit.page(&caller, options.into(), size + 1).await?, size, |last| last.seq);
+    let filter = options.into_filter(&app.service.zone());
+    let (rows, next) = page(app.service.audit.page(&caller, filter, size + 1).await?, size, |last| last.seq);
     Ok(Reply(AuditPage { entries: rows.into_iter().map(|row| AuditEntry::of(&app, row)).collect(), next }))
 }
 
 /// Export the audit trail as CSV
 ///
-/// Times are in UTC. A name that does not start with a letter gets an apostrophe, so that it stays text in a spreadsheet.
+/// `time` is in UTC, and `local_time` in `time_zone`. A name that does not start with a letter gets an apostrophe, so that it stays text in a spreadsheet.
 #[utoipa::path(get, path = "/v1/audit.csv", tag = "audit", params(AuditOptions), responses((status = 200, description = "Every row", body = String, content_type = "text/csv")))]
 async fn export_audit(
     State(app): State<App>,
     Auth(caller): Admin,
     Query(options): Query<AuditOptions>,
 ) -> Result<impl IntoResponse> {
-    const HEADER: &str =
-        "id,time,key,collection,action,result,subject_id,subject,key_name,door,method,liveness,detail\n";
+    const HEADER: &str = "id,time,key,collection,action,result,subject_id,subject,display_name,external_id,key_name,\
+        door,method,liveness,detail,changed_key,local_time,time_zone\n";
     page_size(options.limit)?;
-    let filter = Filter::from(options);
+    let filter = options.into_filter(&app.service.zone());
     // A refusal must come before the status line does.
     app.service.audit.page(&caller, filter.clone(), 1).await?;
     let pages = stream::try_unfold(filter, move |filter| {
@@ -167,7 +171,8 @@ async fn export_audit(
             let rows = app.service.audit.page(&caller, filter.clone(), 5000).await?;
             let Some(last) = rows.last().map(|row| row.seq) else { return Ok::<_, axum::BoxError>(None) };
             let mut text = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-            rows.into_iter().try_for_each(|row| text.serialize(AuditEntry::of(&app, row).for_spreadsheet()))?;
+            let zone = app.service.zone();
+            rows.into_iter().try_for_each(|row| text.serialize(AuditEntry::of(&app, row).for_spreadsheet(&zone)))?;
             Ok(Some((text.into_inner()?, Filter { before: Some(last), ..filter })))
         }
     });

@@ -15,6 +15,8 @@ pub struct Collection {
     threshold: Option<f32>,
     keep_crops: bool,
     door_frames: u32,
+    min_face: Option<u32>,
+    learn: bool,
     subjects: usize,
     samples: usize,
     created: Time,
@@ -47,6 +49,13 @@ struct CollectionFields {
     /// Agreeing frames that identify needs for a door event.
     #[schema(default = 3, minimum = 1, maximum = 100)]
     door_frames: Option<u32>,
+    /// The smallest face to look for, in pixels, where a request or a door does not say. Null clears it.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(minimum = 16, maximum = 100_000)]
+    min_face: Option<Option<u32>>,
+    /// Whether a live visit that clearly matches an enrolled sample adds a sample.
+    #[schema(default = false)]
+    learn: Option<bool>,
 }
 
 impl From<CollectionSummary> for Collection {
@@ -58,6 +67,8 @@ impl From<CollectionSummary> for Collection {
             threshold: summary.settings.threshold,
             keep_crops: summary.settings.keep_crops,
             door_frames: summary.settings.door_frames,
+            min_face: summary.settings.min_face,
+            learn: summary.settings.learn,
             subjects: summary.subjects,
             samples: summary.samples,
             created: summary.created.into(),
@@ -101,8 +112,8 @@ async fn put_collection(
     IfMatch(precondition): IfMatch,
     Json(fields): Json<CollectionFields>,
 ) -> Result<impl IntoResponse> {
-    let CollectionFields { model, false_match_rate, threshold, keep_crops, door_frames } = fields;
-    let change = SettingsChange { false_match_rate, threshold, keep_crops, door_frames, precondition };
+    let CollectionFields { model, false_match_rate, threshold, keep_crops, door_frames, min_face, learn } = fields;
+    let change = SettingsChange { false_match_rate, threshold, keep_crops, door_frames, min_face, learn, precondition };
     let saved = app.service.collections.put(&caller, &name, model.as_deref(), change).await?;
     Ok((if saved.is_new { StatusCode::CREATED } else { StatusCode::OK }, with_etag(saved.summary)))
 }

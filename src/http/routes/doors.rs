@@ -35,6 +35,7 @@ struct Door {
     liveness: bool,
     liveness_always: bool,
     prompts: bool,
+    keep_visits_days: u16,
     relay: Option<Relay>,
     /// The latest five, newest first.
     visits: Vec<AuditEntry>,
@@ -78,6 +79,9 @@ struct DoorFields {
     liveness_always: Option<bool>,
     /// For a door with a screen: ask for moves at random, in place of any turn.
     prompts: Option<bool>,
+    /// For this many days, keep the face of each visit for an admin to review.
+    #[schema(default = 0, maximum = 30)]
+    keep_visits_days: Option<u16>,
     #[serde(default, deserialize_with = "present")]
     relay: Option<Option<Relay>>,
 }
@@ -114,6 +118,7 @@ fn reply(app: &App, caller: &Caller, report: DoorReport) -> Door {
         liveness: terms.liveness,
         liveness_always: terms.liveness_always,
         prompts: terms.prompts,
+        keep_visits_days: terms.keep_visits_days,
         relay: terms.relay.filter(|_| caller.is_admin()),
         visits: report.latest.into_iter().map(|row| AuditEntry::of(app, row)).collect(),
         warnings: report.warnings,
@@ -162,6 +167,7 @@ async fn put_door(
         liveness: fields.liveness,
         liveness_always: fields.liveness_always,
         prompts: fields.prompts,
+        keep_visits_days: fields.keep_visits_days,
         relay: fields.relay,
     };
     let is_new = app.service.doors.put(&caller, &name, change).await?;

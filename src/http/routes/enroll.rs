@@ -1,10 +1,10 @@
 use super::prelude::*;
-use crate::http::request::{Look, MAX_PICTURES, PictureTaker, Upload};
-use crate::service::enrolment::{Enrolment, Source};
+use crate::http::request::{Enroller, Look, MAX_PICTURES, PictureTaker, Upload};
+use crate::service::enrolment::{self, Enrolment, Source};
 use engine::imaging::Point;
 
 pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(enroll))
+    Routes::new().routes(routes!(enroll)).routes(routes!(enroll_each))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -34,6 +34,61 @@ struct EnrolledSample {
     r#box: Option<FaceBox>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct EachOptions {
+    subject: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct EachOutcome {
+    /// In the order that they were sent.
+    pictures: Vec<PictureOutcome>,
+}
+
+/// It has either a sample or a problem.
+#[derive(Serialize, ToSchema)]
+struct PictureOutcome {
+    sample: Option<EnrolledSample>,
+    pending: bool,
+    problem: Option<Problem>,
+}
+
+impl From<enrolment::Stored> for EnrolledSample {
+    fn from(sample: enrolment::Stored) -> Self {
+        Self { id: sample.id, r#box: sample.bounds.map(Into::into) }
+    }
+}
+
+impl From<Result<enrolment::Enrolled, Error>> for PictureOutcome {
+    fn from(outcome: Result<enrolment::Enrolled, Error>) -> Self {
+        match outcome {
+            Ok(mut enrolled) => {
+                Self { sample: enrolled.samples.pop().map(Into::into), pending: enrolled.is_pending, problem: None }
+            }
+            Err(refusal) => Self { sample: None, pending: false, problem: Some(refusal.into()) },
+        }
+    }
+}
+
+/// Add a subject's good pictures, and refuse the odd ones
+///
+/// Each picture is enrolled by itself. Those that agree with most of the others go first, so that a picture of
+/// somebody else is the one to be refused, wherever it comes.
+#[utoipa::path(post, path = "/v1/enroll/each", tag = "recognise", params(EachOptions, Look), responses((status = 200, description = "What became of each", body = EachOutcome)))]
+async fn enroll_each(
+    State(app): State<App>,
+    Auth(caller): Enroller,
+    upload: Upload<EachOptions, MAX_PICTURES>,
+) -> Result<Reply<EachOutcome>> {
+    let subject = Name::parse(&upload.options.subject)?;
+    let collection = upload.collection.as_deref();
+    let outcomes =
+        app.service.enrolments.enroll_each(&caller, collection, &subject, upload.pictures()?, upload.framing);
+    Ok(Reply(EachOutcome { pictures: outcomes.await?.into_iter().map(Into::into).collect() }))
+}
+
 /// Add pictures to a subject
 ///
 /// Makes the subject if there is none. All pictures are taken or none, and one that was sent before adds nothing.
@@ -60,10 +115,7 @@ async fn enroll(
     let enrolment = Enrolment { subject: subject.clone(), source, force: *force };
     let enrolled = app.service.enrolments.enroll(&caller, upload.collection.as_deref(), enrolment).await?;
     let pending = enrolled.is_pending;
-    let samples = enrolled
-        .samples
-        .into_iter()
-        .map(|sample| EnrolledSample { id: sample.id, r#box: sample.bounds.map(Into::into) });
+    let samples = enrolled.samples.into_iter().map(Into::into);
     let status = if pending { StatusCode::ACCEPTED } else { StatusCode::CREATED };
     Ok((status, Reply(Enrolled { subject: subject.as_str().into(), samples: samples.collect(), pending })))
 }

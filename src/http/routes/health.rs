@@ -1,5 +1,6 @@
 use super::collections::Collection;
 use super::prelude::*;
+use crate::service::audit;
 use crate::service::collections::CollectionReport;
 use engine::{evaluation, gallery, report};
 
@@ -19,6 +20,8 @@ struct Health {
     current: Forecast,
     /// What other false-match rates would do.
     alternatives: Vec<Forecast>,
+    /// The doors and people that real visits of the last two weeks keep failing for.
+    failing: Vec<Failing>,
     look_alikes: Vec<LookAlike>,
     needs_better_photo: Vec<Need>,
     /// Probes that this process has seen since it loaded the collection.
@@ -63,6 +66,22 @@ struct Need {
     advice: String,
 }
 
+/// One of `door`, `key_name` and `subject` is set.
+#[derive(Serialize, ToSchema)]
+struct Failing {
+    door: Option<String>,
+    /// Of a key that names no door.
+    key_name: Option<String>,
+    subject: Option<String>,
+    advice: String,
+}
+
+impl From<audit::Failing> for Failing {
+    fn from(audit::Failing { door, key_name, subject, advice }: audit::Failing) -> Self {
+        Self { door, key_name, subject: subject.map(|name| name.as_str().into()), advice }
+    }
+}
+
 impl From<evaluation::Rate> for Rate {
     fn from(evaluation::Rate { rate, low, high, trials, .. }: evaluation::Rate) -> Self {
         Self { rate, low, high, trials }
@@ -90,8 +109,12 @@ async fn get_health(
 ) -> Result<Reply<Health>> {
     let CollectionReport { summary, health, probes, mut warnings, recommendation } =
         app.service.collections.health(&caller, &name, &[1e-2, 1e-3, 1e-4, 1e-5]).await?;
-    for report in app.service.doors.list(&caller).await?.iter().filter(|report| report.door.collection == name) {
-        warnings.extend(report.warnings.iter().map(|warning| format!("door {}: {warning}", report.door.name)));
+    let doors = app.service.doors.list(&caller).await?;
+    let mut failing = app.service.audit.failing(&caller, &name).await?;
+    failing.retain(|one| one.door.is_none() || doors.iter().any(|report| Some(&report.door.name) == one.door.as_ref()));
+    for report in doors.iter().filter(|report| report.door.collection == name) {
+        let others = report.warnings.iter().filter(|&warning| failing.iter().all(|one| one.advice != *warning));
+        warnings.extend(others.map(|warning| format!("door {}: {warning}", report.door.name)));
     }
     let pair = |gallery::LookAlike::<Name> { subjects, mse, threshold }| LookAlike {
         subjects: subjects.iter().map(|name| name.as_str().into()).collect(),
@@ -105,6 +128,7 @@ async fn get_health(
         recommendation,
         current: health.current.into(),
         alternatives: health.alternatives.into_iter().map(Into::into).collect(),
+        failing: failing.into_iter().map(Into::into).collect(),
         look_alikes: health.look_alikes.into_iter().map(pair).collect(),
         needs_better_photo: health
             .needs

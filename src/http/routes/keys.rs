@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::http::request::{Anyone, Enroller};
+use crate::http::wire::zone_name;
 use crate::service::keys::IssuedKey;
 use crate::service::{self, Role, Terms};
 
@@ -32,6 +33,16 @@ struct Key {
 #[derive(Serialize, ToSchema)]
 struct Keys {
     keys: Vec<Key>,
+    /// Those that the audit trail may still name, the latest first.
+    revoked: Vec<RevokedKey>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct RevokedKey {
+    id: String,
+    name: String,
+    role: Role,
+    revoked: Time,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -41,7 +52,7 @@ struct KeyFields {
     role: Role,
     /// The only collection that it sees. By default the maker's, if that is bound.
     collection: Option<String>,
-    /// For a device: it lets in only members of these groups.
+    /// A device lets in only members of these groups. Reception puts visitors in them.
     #[serde(default)]
     groups: Vec<String>,
     /// For a device: it follows this door's rule, and works its relay.
@@ -49,7 +60,7 @@ struct KeyFields {
     /// Requests a second. By default 60 for a device, and no limit otherwise.
     #[schema(minimum = 1)]
     rate_limit: Option<u32>,
-    expires: Option<Time>,
+    expires: Option<When>,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -76,6 +87,9 @@ struct Identity {
     collection: Option<String>,
     /// Whom a token enrolls.
     subject: Option<String>,
+    groups: Vec<String>,
+    /// The site's, in which plain dates are read.
+    time_zone: String,
 }
 
 impl From<&service::Key> for Key {
@@ -97,6 +111,12 @@ impl From<&service::Key> for Key {
     }
 }
 
+impl From<service::RevokedKey> for RevokedKey {
+    fn from(key: service::RevokedKey) -> Self {
+        Self { id: key.id, name: key.terms.name, role: key.terms.role, revoked: key.revoked.into() }
+    }
+}
+
 impl From<IssuedKey> for Key {
     fn from(issued: IssuedKey) -> Self {
         Self { key: Some(issued.secret), ..Self::from(&*issued.key) }
@@ -106,7 +126,10 @@ impl From<IssuedKey> for Key {
 /// List keys
 #[utoipa::path(get, path = "/v1/keys", tag = "keys", responses((status = 200, description = "All that the key sees", body = Keys)))]
 async fn list_keys(State(app): State<App>, Auth(caller): Admin, _: NoQuery) -> Reply<Keys> {
-    Reply(Keys { keys: app.service.keys.list(&caller).iter().map(|key| Key::from(&**key)).collect() })
+    Reply(Keys {
+        keys: app.service.keys.list(&caller).iter().map(|key| Key::from(&**key)).collect(),
+        revoked: app.service.keys.revoked(&caller).into_iter().map(Into::into).collect(),
+    })
 }
 
 /// Make a key
@@ -118,7 +141,8 @@ async fn create_key(
     Json(fields): Json<KeyFields>,
 ) -> Result<impl IntoResponse> {
     let KeyFields { name, role, collection, groups, door, rate_limit, expires } = fields;
-    let terms = Terms { name, role, groups, door, expires: expires.map(Into::into), rate_limit };
+    let expires = expires.map(|time| time.as_end(&app.service.zone()));
+    let terms = Terms { name, role, groups, door, expires, rate_limit };
     let issued = app.service.keys.create(&caller, collection.as_deref(), terms).await?;
     Ok((StatusCode::CREATED, Reply(Key::from(issued))))
 }
@@ -194,10 +218,12 @@ async fn create_token(
 
 /// Say what the caller's key or token is for
 #[utoipa::path(get, path = "/v1/whoami", tag = "keys", responses((status = 200, description = "Its terms", body = Identity)))]
-async fn whoami(Auth(caller): Anyone, _: NoQuery) -> Reply<Identity> {
+async fn whoami(State(app): State<App>, Auth(caller): Anyone, _: NoQuery) -> Reply<Identity> {
     Reply(Identity {
         role: caller.role(),
         collection: caller.collection().map(Into::into),
         subject: caller.subject().map(|name| name.as_str().into()),
+        groups: caller.key.terms.groups.clone(),
+        time_zone: zone_name(&app.service.zone()),
     })
 }

@@ -6,6 +6,8 @@ mod checks;
 mod collections;
 mod doors;
 mod enroll;
+mod entries;
+mod export;
 mod health;
 mod keys;
 mod models;
@@ -14,9 +16,12 @@ mod pictures;
 mod recognise;
 mod samples;
 mod site;
+mod staff_list;
 mod status;
 mod subjects;
 mod training;
+mod visitors;
+mod visits;
 mod webhooks;
 
 use utoipa_axum::router::OpenApiRouter;
@@ -39,7 +44,7 @@ mod prelude {
     pub use crate::http::problem::{Problem, Result};
     pub use crate::http::request::{Admin, Auth, Json, NoQuery, Path, Query};
     pub use crate::http::wire::{FaceBox, InCollection, Time};
-    pub use crate::service::{Error, Name};
+    pub use crate::service::{Error, Name, When};
 
     pub(in crate::http) type Routes = utoipa_axum::router::OpenApiRouter<App>;
 }
@@ -54,6 +59,10 @@ pub(super) fn all() -> OpenApiRouter<App> {
         site::routes,
         checks::routes,
         subjects::routes,
+        export::routes,
+        staff_list::routes,
+        visitors::routes,
+        visits::routes,
         samples::routes,
         pending::routes,
         collections::routes,
@@ -62,6 +71,7 @@ pub(super) fn all() -> OpenApiRouter<App> {
         models::routes,
         keys::routes,
         audit::routes,
+        entries::routes,
         webhooks::routes,
         status::routes,
     ];

@@ -16,7 +16,6 @@ struct PendingSample {
     subject: String,
     /// The id of the key that offered it.
     key: String,
-    /// Null once that key is revoked.
     key_name: Option<String>,
     created: Time,
 }

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::prelude::*;
-use crate::http::request::{Look, Nothing, PictureTaker, Upload};
+use crate::http::request::{Look, Nothing, Previewer, Upload};
 use crate::service::{Reason, recognition};
 use engine::face::{self, landmark_name};
 
@@ -86,11 +86,7 @@ struct Compared {
 
 /// Find the faces of a picture
 #[utoipa::path(post, path = "/v1/detect", tag = "pictures", params(Look), responses((status = 200, description = "The faces", body = Detected)))]
-async fn detect(
-    State(app): State<App>,
-    Auth(caller): PictureTaker,
-    upload: Upload<Nothing>,
-) -> Result<Reply<Detected>> {
+async fn detect(State(app): State<App>, Auth(caller): Previewer, upload: Upload<Nothing>) -> Result<Reply<Detected>> {
     let found =
         app.service.pictures.detect(&caller, upload.collection.as_deref(), upload.picture()?, upload.framing).await?;
     let face = |recognition::DetectedFace { bounds, score, landmarks, quality, flaw }| {

@@ -12,6 +12,8 @@ pub struct Sample {
     /// In the picture that was sent; null for coefficients.
     r#box: Option<FaceBox>,
     created: Time,
+    /// Whether it came from a live visit, and not from an enrolment.
+    learned: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -28,7 +30,12 @@ struct SamplePath {
 
 impl From<&subjects::Sample> for Sample {
     fn from(sample: &subjects::Sample) -> Self {
-        Self { id: sample.id.clone(), r#box: sample.bounds.map(Into::into), created: sample.created.into() }
+        Self {
+            id: sample.id.clone(),
+            r#box: sample.bounds.map(Into::into),
+            created: sample.created.into(),
+            learned: sample.is_learned,
+        }
     }
 }
 
@@ -44,7 +51,7 @@ async fn list_samples(
     Ok(Reply(Samples { samples: samples.iter().map(Into::into).collect() }))
 }
 
-/// Erase one sample
+/// Erase one sample, and those that were learned from it
 #[utoipa::path(delete, path = "/v1/subjects/{subject}/samples/{sample}", tag = "subjects", params(SamplePath, InCollection), responses((status = 204, description = "Erased")))]
 async fn erase_sample(
     State(app): State<App>,

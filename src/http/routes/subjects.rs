@@ -1,30 +1,32 @@
+use jiff::tz::TimeZone;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::audit::AuditEntry;
 use super::prelude::*;
-use super::samples::Sample;
 use crate::http::request::{BackEnd, Enroller};
 use crate::http::wire::{page, page_size, present};
-use crate::service::subjects::{self, Listing, SubjectChange};
+use crate::service::subjects::{self, ChangeToMany, Listing, SubjectChange};
 
 pub(super) fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_subjects, create_subject))
+        .routes(routes!(list_subjects, create_subject, change_subjects))
         .routes(routes!(get_subject, change_subject, erase_subject))
         .routes(routes!(unlock_subject))
-        .routes(routes!(export_subject))
         .routes(routes!(is_enrolled))
 }
 
 #[derive(Serialize, ToSchema)]
-struct Subject {
+pub struct Subject {
     subject: String,
+    display_name: Option<String>,
+    external_id: Option<String>,
     /// As the audit trail has it.
     id: String,
     #[schema(value_type = Object)]
-    metadata: Value,
+    metadata: Box<RawValue>,
     samples: usize,
     disabled: bool,
+    visitor: bool,
     valid_from: Option<Time>,
     valid_until: Option<Time>,
     groups: Vec<String>,
@@ -36,26 +38,32 @@ struct Subject {
     created: Time,
 }
 
-/// What is left out is kept, and null clears a time.
+/// What is left out is kept, and null clears.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct SubjectFields {
     /// The name: needed to make a subject, and a new one renames it.
     subject: Option<String>,
+    /// What people see. Two subjects may share one.
+    #[serde(default, deserialize_with = "present")]
+    display_name: Option<Option<String>>,
+    /// Such as a staff number. It is unique in its collection.
+    #[serde(default, deserialize_with = "present")]
+    external_id: Option<Option<String>>,
     /// Replaces the metadata whole. At most 64 KiB.
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<Object>)]
-    metadata: Option<Option<Map<String, Value>>>,
+    metadata: Option<Option<Box<RawValue>>>,
     disabled: Option<bool>,
     #[serde(default, deserialize_with = "present")]
-    valid_from: Option<Option<Time>>,
+    valid_from: Option<Option<When>>,
     #[serde(default, deserialize_with = "present")]
-    valid_until: Option<Option<Time>>,
+    valid_until: Option<Option<When>>,
     groups: Option<Vec<String>>,
     /// The numbers of all its cards, and its PINs. Only their keyed hashes are stored.
     credentials: Option<Vec<String>>,
     #[serde(default, deserialize_with = "present")]
-    expires: Option<Option<Time>>,
+    expires: Option<Option<When>>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -67,8 +75,28 @@ struct ListOptions {
     limit: Option<usize>,
     /// The `next` of the page before.
     after: Option<String>,
-    /// Part of a name.
+    /// Parts of a name, a display name or an external id, in any case and with or without accents.
     search: Option<String>,
+    group: Option<String>,
+    #[param(inline)]
+    state: Option<subjects::State>,
+}
+
+/// What is left out is kept, and null clears a time.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct ManyFields {
+    /// Their names. At most 10,000.
+    subjects: Vec<String>,
+    disabled: Option<bool>,
+    #[serde(default, deserialize_with = "present")]
+    valid_from: Option<Option<When>>,
+    #[serde(default, deserialize_with = "present")]
+    valid_until: Option<Option<When>>,
+    #[serde(default)]
+    add_groups: Vec<String>,
+    #[serde(default)]
+    remove_groups: Vec<String>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -77,41 +105,13 @@ struct SubjectPage {
     next: Option<String>,
 }
 
-#[derive(Serialize, ToSchema)]
-struct SubjectExport {
-    subject: Subject,
-    /// The model that the coefficients are of.
-    model: String,
-    samples: Vec<ExportedSample>,
-    /// Pictures that wait for approval.
-    pending: Vec<ExportedPending>,
-    /// Models that learned from this person.
-    trained_models: Vec<String>,
-    audit: Vec<AuditEntry>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct ExportedSample {
-    #[serde(flatten)]
-    sample: Sample,
-    coefficients: Vec<f32>,
-    doubt: f32,
-    /// A PNG file in base64.
-    crop: Option<String>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct ExportedPending {
-    id: String,
-    created: Time,
-    /// A PNG file in base64.
-    crop: String,
-}
-
 impl From<subjects::Subject> for Subject {
     fn from(subject: subjects::Subject) -> Self {
         Self {
+            visitor: subject.is_visitor(),
             subject: subject.name.as_str().into(),
+            display_name: subject.labels.display_name,
+            external_id: subject.labels.external_id,
             id: subject.id.to_string(),
             metadata: subject.metadata,
             samples: subject.samples,
@@ -127,45 +127,37 @@ impl From<subjects::Subject> for Subject {
     }
 }
 
-impl SubjectExport {
-    fn of(app: &App, export: subjects::SubjectExport) -> Self {
-        let base64 = |png: Vec<u8>| base64_simd::STANDARD.encode_to_string(png);
-        let samples = export.samples.into_iter().map(|subjects::ExportedSample { sample, crop }| ExportedSample {
-            sample: Sample::from(&sample),
-            coefficients: sample.embedding.coefficients,
-            doubt: sample.embedding.doubt,
-            crop: crop.map(base64),
-        });
-        let pending = export.pending.into_iter().map(|row| ExportedPending {
-            id: row.id,
-            created: row.created.into(),
-            crop: base64(row.png),
-        });
-        Self {
-            subject: export.subject.into(),
-            model: export.model,
-            samples: samples.collect(),
-            pending: pending.collect(),
-            trained_models: export.trained_models,
-            audit: export.audit.into_iter().map(|row| AuditEntry::of(app, row)).collect(),
-        }
-    }
-}
-
 impl SubjectFields {
-    fn into_change(self) -> Result<SubjectChange> {
-        let milliseconds = |field: Option<Option<Time>>| field.map(|time| time.map(i64::from));
+    fn into_change(self, zone: &TimeZone) -> Result<SubjectChange> {
         Ok(SubjectChange {
             name: self.subject.as_deref().map(Name::parse).transpose()?,
-            metadata: self.metadata.map(|object| object.unwrap_or_default().into()),
+            display_name: self.display_name,
+            external_id: self.external_id,
+            metadata: self.metadata.map(object_text).transpose()?,
+            origin: None,
             disabled: self.disabled,
-            valid_from: milliseconds(self.valid_from),
-            valid_until: milliseconds(self.valid_until),
-            expires: milliseconds(self.expires),
+            valid_from: start(self.valid_from, zone),
+            valid_until: end(self.valid_until, zone),
+            expires: end(self.expires, zone),
             groups: self.groups,
             credentials: self.credentials,
         })
     }
+}
+
+/// It stays as it was written, since parsing would round a long number.
+fn object_text(metadata: Option<Box<RawValue>>) -> Result<String> {
+    let text = metadata.as_deref().map_or("{}", RawValue::get);
+    Error::unless(serde_json::from_str::<Map<String, Value>>(text).is_ok(), "metadata must be a JSON object")?;
+    Ok(text.into())
+}
+
+fn start(field: Option<Option<When>>, zone: &TimeZone) -> Option<Option<i64>> {
+    field.map(|time| time.map(|time| time.as_start(zone)))
+}
+
+fn end(field: Option<Option<When>>, zone: &TimeZone) -> Option<Option<i64>> {
+    field.map(|time| time.map(|time| time.as_end(zone)))
 }
 
 /// List subjects, by name
@@ -177,12 +169,14 @@ async fn list_subjects(
 ) -> Result<Reply<SubjectPage>> {
     let size = page_size(options.limit)?;
     let listing = Listing {
-        after: options.after.as_deref().unwrap_or_default(),
-        search: options.search.as_deref().unwrap_or_default(),
+        after: options.after,
+        search: options.search.unwrap_or_default(),
+        group: options.group,
+        state: options.state,
         limit: size + 1,
     };
     let found = app.service.subjects.list(&caller, options.collection.as_deref(), listing).await?;
-    let (found, next) = page(found, size, |last| last.name.as_str().into());
+    let (found, next) = page(found, size, subjects::Subject::cursor);
     Ok(Reply(SubjectPage { subjects: found.into_iter().map(Into::into).collect(), next }))
 }
 
@@ -194,7 +188,7 @@ async fn create_subject(
     Query(collection): Query<InCollection>,
     Json(fields): Json<SubjectFields>,
 ) -> Result<impl IntoResponse> {
-    let mut change = fields.into_change()?;
+    let mut change = fields.into_change(&app.service.zone())?;
     let name = change.name.take().ok_or(Error::invalid("give the name, as {\"subject\": NAME}"))?;
     let subject = app.service.subjects.create(&caller, collection.name(), &name, change).await?;
     Ok((StatusCode::CREATED, Reply(Subject::from(subject))))
@@ -220,9 +214,32 @@ async fn change_subject(
     Query(collection): Query<InCollection>,
     Json(fields): Json<SubjectFields>,
 ) -> Result<Reply<Subject>> {
-    let subject =
-        app.service.subjects.change(&caller, collection.name(), &Name::parse(&name)?, fields.into_change()?).await?;
-    Ok(Reply(subject.into()))
+    let change = fields.into_change(&app.service.zone())?;
+    Ok(Reply(app.service.subjects.change(&caller, collection.name(), &Name::parse(&name)?, change).await?.into()))
+}
+
+/// Change the access of many subjects: all of them, or none
+#[utoipa::path(patch, path = "/v1/subjects", tag = "subjects", params(InCollection), request_body = ManyFields, responses((status = 204, description = "Changed")))]
+async fn change_subjects(
+    State(app): State<App>,
+    Auth(caller): Admin,
+    Query(collection): Query<InCollection>,
+    Json(fields): Json<ManyFields>,
+) -> Result<StatusCode> {
+    let zone = app.service.zone();
+    let many = ChangeToMany {
+        names: fields.subjects.iter().map(|name| Name::parse(name)).collect::<Result<_, _>>()?,
+        change: SubjectChange {
+            disabled: fields.disabled,
+            valid_from: start(fields.valid_from, &zone),
+            valid_until: end(fields.valid_until, &zone),
+            ..SubjectChange::default()
+        },
+        add_groups: fields.add_groups,
+        remove_groups: fields.remove_groups,
+    };
+    app.service.subjects.change_many(&caller, collection.name(), many).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Erase a subject and all that is held on it
@@ -247,18 +264,6 @@ async fn unlock_subject(
 ) -> Result<StatusCode> {
     app.service.lockouts.unlock(&caller, collection.name(), &Name::parse(&name)?).await?;
     Ok(StatusCode::NO_CONTENT)
-}
-
-/// Export all that is held on a subject
-#[utoipa::path(get, path = "/v1/subjects/{subject}/export", tag = "subjects", params(("subject" = String, Path), InCollection), responses((status = 200, description = "Everything", body = SubjectExport)))]
-async fn export_subject(
-    State(app): State<App>,
-    Auth(caller): Admin,
-    Path(name): Path<String>,
-    Query(collection): Query<InCollection>,
-) -> Result<Reply<SubjectExport>> {
-    let export = app.service.subjects.export(&caller, collection.name(), &Name::parse(&name)?).await?;
-    Ok(Reply(SubjectExport::of(&app, export)))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -11,7 +11,7 @@ use crate::service::database::Database;
 use crate::service::error::Result;
 use crate::service::events::{EventKind, EventLog, STALE_AFTER};
 use crate::service::memory::{Keyring, Registry};
-use crate::service::names::SubjectId;
+use crate::service::names::{Labels, Name, SubjectId};
 use crate::store::events::{self, EventRow, Filter};
 
 const PAGE: usize = 500;
@@ -32,6 +32,8 @@ pub struct Event {
     pub result: String,
     /// Null once the subject is erased.
     pub subject: Option<String>,
+    pub display_name: Option<String>,
+    pub external_id: Option<String>,
     pub subject_id: Option<String>,
     pub door: Option<String>,
     /// Of a visit: `face`, `card_and_face`, `verify` or `admin`.
@@ -40,6 +42,8 @@ pub struct Event {
     pub liveness: Option<String>,
     /// Why it was refused or failed; of a prompt, its words.
     pub detail: Option<String>,
+    /// Of a change to a key: that key's name. `detail` is its id.
+    pub changed_key: Option<String>,
 }
 
 /// An event whose names are not looked up yet, so that no queue holds one.
@@ -106,15 +110,20 @@ impl Feed {
 
     /// Names are looked up on reading, so that an erasure holds.
     pub fn named(&self, row: EventRow) -> Event {
-        let key = row.key.as_deref().and_then(|id| self.keyring.by_id(id));
+        let key_name = |id: &Option<String>| self.keyring.name_of(id.as_deref()?);
+        let (name, labels) = self.names_of_subject(&row).unzip();
+        let Labels { display_name, external_id } = labels.unwrap_or_default();
         Event {
             id: row.seq,
             kind: EventKind::of(&row),
-            subject: self.subject_name(&row),
+            subject: name.map(|name| name.as_str().into()),
+            display_name,
+            external_id,
+            key_name: key_name(&row.key),
+            changed_key: key_name(&row.detail),
             time: timestamp(row.time),
             collection: row.collection,
             key: row.key,
-            key_name: key.map(|key| key.terms.name.clone()),
             action: row.action,
             result: row.result,
             subject_id: row.subject,
@@ -125,9 +134,10 @@ impl Feed {
         }
     }
 
-    fn subject_name(&self, row: &EventRow) -> Option<String> {
+    fn names_of_subject(&self, row: &EventRow) -> Option<(Name, Labels)> {
         let collection = self.collections.find(row.collection.as_ref()?)?;
-        let name = collection.people().name(SubjectId::stored(row.subject.as_ref()?).ok()?)?;
-        Some(name.as_str().into())
+        let id = SubjectId::stored(row.subject.as_ref()?).ok()?;
+        let people = collection.people();
+        Some((people.name(id)?, people.labels(id)))
     }
 }

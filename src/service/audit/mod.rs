@@ -1,5 +1,7 @@
 //! Reads the audit trail, as pages and as a stream of events.
 
+mod entries;
+mod failing;
 mod feed;
 
 use std::sync::Arc;
@@ -7,6 +9,8 @@ use std::time::Duration;
 
 use futures_util::{Stream, TryStreamExt, stream};
 
+pub use entries::{DayOfEntries, Grouping};
+pub use failing::Failing;
 pub use feed::{Event, Feed, Published};
 
 use super::clock::{Clock, millis};
@@ -14,7 +18,9 @@ use super::database::Database;
 use super::error::{Error, Result};
 use super::events::{EventKind, EventLog};
 use super::memory::{Caller, Keyring, Registry};
+use crate::store::changes::Change;
 use crate::store::events::{self, EventRow, Filter};
+use crate::store::keys;
 
 /// How long a reader waits for the latest decisions to be stored. What is on disk is worth reading without them.
 const FLUSH_PATIENCE: Duration = Duration::from_secs(2);
@@ -62,16 +68,25 @@ impl Audit {
         Ok(pages.map_ok(|events| stream::iter(events.into_iter().map(Ok::<_, Error>))).try_flatten())
     }
 
+    /// The trail holds nothing from before this time.
+    pub fn oldest_kept(&self) -> i64 {
+        self.clock.settled_now() - millis(self.retention)
+    }
+
     /// Deletes what is older than the retention, a little at a time.
     pub async fn expire(&self) -> Result<()> {
         loop {
             let mut write = self.database.write().await?;
-            let may_be_more = events::expire(&mut write.db, self.clock.settled_now() - millis(self.retention)).await;
+            let oldest = self.oldest_kept();
+            let may_be_more = events::expire(&mut write.db, oldest).await;
             // Reading the old end of the trail can show damage, though not that it is gone.
             if may_be_more.is_err() {
                 self.database.note_trail(&may_be_more);
             }
             let may_be_more = may_be_more?;
+            if keys::forget_revoked_before(&mut write.db, oldest).await? {
+                write.changed(Change::Keys);
+            }
             write.commit().await?;
             if !may_be_more {
                 return Ok(());

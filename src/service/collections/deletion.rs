@@ -19,7 +19,8 @@ impl Collections {
         }
         precondition.check(Some(&collection))?;
         drop(collection);
-        collections::mark_deleted(&mut write.db, name).await?;
+        let now = write.now();
+        collections::mark_deleted(&mut write.db, name, now).await?;
         write.changed(Change::Collection(name.into()));
         write.changed(Change::Keys);
         write.changed(Change::Webhooks);

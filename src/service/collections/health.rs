@@ -39,7 +39,7 @@ impl Collections {
             warnings.extend(drift.warning(&excerpt).map(String::from));
             if health.current.fmr.low > policy.false_match_rate {
                 warnings.push(
-                    "enrolled subjects match each other more often than false_match_rate allows: see the look-alikes, \
+                    "enrolled people match each other more often than the false-match rate allows: see the look-alikes, \
                      and clear any fixed threshold"
                         .into(),
                 );

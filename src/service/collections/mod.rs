@@ -174,6 +174,8 @@ async fn store_row(write: &mut Write, name: &str, chosen: &Chosen, settings: Set
         threshold: settings.threshold.map(f64::from),
         keep_crops: settings.keep_crops,
         door_frames: settings.door_frames.into(),
+        min_face: settings.min_face.map(i64::from),
+        learn: settings.learn,
         revision: settings.revision,
     };
     Ok(collections::put(&mut write.db, row).await?)

@@ -10,6 +10,8 @@ pub struct SettingsChange {
     pub threshold: Option<Option<f32>>,
     pub keep_crops: Option<bool>,
     pub door_frames: Option<u32>,
+    pub min_face: Option<Option<u32>>,
+    pub learn: Option<bool>,
     pub precondition: Precondition,
 }
 
@@ -52,6 +54,8 @@ impl SettingsChange {
             threshold: self.threshold.unwrap_or(before.threshold),
             keep_crops: self.keep_crops.unwrap_or(before.keep_crops),
             door_frames: self.door_frames.unwrap_or(before.door_frames),
+            min_face: self.min_face.unwrap_or(before.min_face),
+            learn: self.learn.unwrap_or(before.learn),
             revision: before.revision + 1,
         };
         Error::unless(
@@ -63,6 +67,10 @@ impl SettingsChange {
             "threshold must be a finite mse of 0 or more, or null",
         )?;
         Error::unless((1..=100).contains(&settings.door_frames), "door_frames must be from 1 to 100")?;
+        Error::unless(
+            settings.min_face.is_none_or(|size| (16..=100_000).contains(&size)),
+            "min_face must be from 16 to 100000",
+        )?;
         Ok(settings)
     }
 }

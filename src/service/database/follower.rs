@@ -93,7 +93,7 @@ impl Follower {
     }
 
     async fn reload(&self, db: &mut Db) -> Result<()> {
-        self.memory.keys.replace(keys::all(db).await?)?;
+        self.memory.keys.replace(keys::all(db).await?, keys::revoked(db).await?)?;
         self.memory.lockouts.load(None, lockouts::all(db).await?);
         self.memory.webhooks.replace(webhooks::all(db).await?)?;
         self.load_doors(db).await?;
@@ -108,7 +108,7 @@ impl Follower {
         let registry = &self.memory.collections;
         // A revocation must not wait for a gallery.
         if changes.contains(&Change::Keys) {
-            self.memory.keys.replace(keys::all(db).await?)?;
+            self.memory.keys.replace(keys::all(db).await?, keys::revoked(db).await?)?;
         }
         if changes.contains(&Change::Doors) {
             self.load_doors(db).await?;

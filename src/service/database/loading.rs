@@ -10,7 +10,7 @@ use tokio::task::spawn_blocking;
 use crate::service::encoding;
 use crate::service::error::{Error, Resource, Result};
 use crate::service::memory::{Access, Collection, People, Registry};
-use crate::service::names::{Name, SubjectId};
+use crate::service::names::{Labels, Name, SubjectId};
 use crate::store::collections::CollectionRow;
 use crate::store::samples::{self, VectorRow};
 use crate::store::subjects::{self, Among, SubjectBrief};
@@ -123,6 +123,7 @@ pub async fn refresh(db: &mut Db, collection: Arc<Collection>, changed: Vec<Subj
 
 fn insert(people: &mut People, brief: &SubjectBrief) -> Result<SubjectId> {
     let id = SubjectId::stored(&brief.id)?;
-    people.insert(id, Name::stored(&brief.name), Access::stored(brief.access.as_deref(), brief.expires)?);
+    let labels = Labels { display_name: brief.display_name.clone(), external_id: brief.external_id.clone() };
+    people.insert(id, Name::stored(&brief.name), labels, Access::stored(brief.access.as_deref(), brief.expires)?);
     Ok(id)
 }

@@ -24,6 +24,7 @@ pub struct DoorChange {
     pub liveness: Option<bool>,
     pub liveness_always: Option<bool>,
     pub prompts: Option<bool>,
+    pub keep_visits_days: Option<u16>,
     pub relay: Option<Option<Relay>>,
 }
 
@@ -45,10 +46,12 @@ impl DoorChange {
             liveness: self.liveness.unwrap_or(before.liveness),
             liveness_always: self.liveness_always.unwrap_or(before.liveness_always),
             prompts: self.prompts.unwrap_or(before.prompts),
+            keep_visits_days: self.keep_visits_days.unwrap_or(before.keep_visits_days),
             relay: relay.map(|relay| checked_relay(relay, &before.relay.clone().unwrap_or_default())).transpose()?,
             state: before.state,
         };
         Error::unless(terms.schedule.len() <= MOST_PERIODS, "a schedule has at most 100 periods")?;
+        Error::unless(terms.keep_visits_days <= 30, "a door keeps the faces of its visits for at most 30 days")?;
         for period in &mut terms.schedule {
             Error::unless(!period.days.is_empty(), "each period of the schedule needs at least one day")?;
             period.groups = names::groups(&period.groups)?;

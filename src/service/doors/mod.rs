@@ -21,13 +21,13 @@ pub use outputs::Outputs;
 pub use relay::Relays;
 pub use rule::Entrance;
 pub use site::{SiteChange, SiteReport};
-pub use visits::{DoorAnswer, Frame, Visits};
+pub use visits::{DoorAnswer, Frame, VisitFace, Visits};
 
 use super::database::{Database, Write};
 use super::error::{Error, Resource, Result};
 use super::events::{Action, Entry, Method};
 use super::memory::{Caller, Door, DoorState, DoorTable, DoorTerms, Registry};
-use super::{encoding, names};
+use super::{encoding, failures, names};
 use crate::store::changes::Change;
 use crate::store::doors::{self, DoorRow};
 use crate::store::events::{self, EventRow, Filter};
@@ -184,10 +184,10 @@ impl Doors {
             newest_first: true,
             ..Filter::default()
         };
-        let mut latest = events::page(&mut db, &of(Action::Door), rule::VISITS_JUDGED).await?;
+        let mut latest = events::page(&mut db, &of(Action::Door), failures::VISITS_JUDGED).await?;
         let camera = events::page(&mut db, &of(Action::Camera), 1).await?.pop().filter(|_| door.terms.camera.is_some());
         let relay = events::page(&mut db, &of(Action::Relay), 1).await?.pop();
-        let mut warnings = Vec::from_iter(rule::advice_from_visits(&latest));
+        let mut warnings = Vec::from_iter(failures::advice_for_door(&latest));
         warnings.extend(camera.as_ref().and_then(|row| Some(format!("its camera is down: {}", row.detail.as_ref()?))));
         warnings.extend(relay.and_then(|row| Some(format!("its relay failed: {}", row.detail?))));
         let collection = self.collections.get(&door.collection)?;

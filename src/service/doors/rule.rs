@@ -6,12 +6,7 @@ use crate::service::clock::timestamp;
 use crate::service::error::{Error, Resource, Result};
 use crate::service::events::{Action, Entry};
 use crate::service::memory::{Access, Door, DoorState, DoorTable, DoorTerms, Key, Period, Site};
-use crate::service::reason::{Bar, Reason};
-use crate::store::events::EventRow;
-
-/// A door's advice comes from this many of its latest visits, if it has had at least `FEW_VISITS`.
-pub const VISITS_JUDGED: usize = 40;
-const FEW_VISITS: usize = 10;
+use crate::service::reason::Bar;
 
 /// Where frames come from: a door's camera, or a device key, which may name a door.
 #[derive(Clone)]
@@ -79,18 +74,4 @@ impl Entrance {
             Some(Bar::Schedule)
         }
     }
-}
-
-/// What to do about a door that turns most people away for one reason.
-pub fn advice_from_visits(visits: &[EventRow]) -> Option<String> {
-    let remedies = [
-        (Reason::NoMatch, "were not recognised: if they are members, use `sface` and enroll them at this camera"),
-        (Reason::LowQuality, "were too dark, small or blurred: add light, or move the camera closer"),
-        (Reason::NotLive, "were recognised and did not turn their head: put up a sign or a screen that asks for it"),
-    ];
-    remedies.into_iter().find_map(|(reason, remedy)| {
-        let count = visits.iter().filter(|visit| visit.result == reason.as_str()).count();
-        (visits.len() >= FEW_VISITS && 2 * count > visits.len())
-            .then(|| format!("{count} of its last {} visitors {remedy}", visits.len()))
-    })
 }

@@ -27,17 +27,21 @@ const NO_SUCH_SAMPLE: Error = Error::NotFound(Resource::Sample);
 pub struct Pending {
     pub id: String,
     pub subject: Name,
-    /// The id and the name of the key that offered it. A revoked key has no name.
+    /// The id and the name of the key that offered it.
     pub key: String,
     pub key_name: Option<String>,
     pub created: i64,
 }
 
-/// An admin may, and so may a token that an admin made, since that names the subject.
+/// An admin may, and so may a token that an admin made, since that names the subject. A trainer's
+/// subjects are its own until an admin changes them.
 pub fn may_add_to(caller: &Caller, subject: &SubjectRow, now: i64) -> bool {
-    let has_just_made_it =
-        subject.made_by.as_ref() == Some(&caller.key.id) && (0..=millis(JUST_MADE)).contains(&(now - subject.created));
-    caller.key.terms.role == Role::Admin || has_just_made_it
+    let has_made_it = subject.made_by.as_ref() == Some(&caller.key.id);
+    match caller.key.terms.role {
+        Role::Admin => true,
+        Role::Trainer => has_made_it,
+        _ => has_made_it && (0..=millis(JUST_MADE)).contains(&(now - subject.created)),
+    }
 }
 
 /// Sets the samples aside. It compares them with nobody, so the answer tells the sender nothing of any face.
@@ -95,7 +99,7 @@ impl Enrolments {
         let mut all = Vec::new();
         for row in rows {
             let Some(subject) = collection.people().name(SubjectId::stored(&row.subject)?) else { continue };
-            let key_name = self.keyring.by_id(&row.key).map(|key| key.terms.name.clone());
+            let key_name = self.keyring.name_of(&row.key);
             all.push(Pending { id: row.id, subject, key: row.key, key_name, created: row.created });
         }
         Ok(all)
@@ -115,8 +119,14 @@ impl Enrolments {
         let model = collection.model.clone();
         let (embedding, crop) = tokio::task::spawn_blocking(move || (crop.embed(&model), crop)).await?;
         let bounds = encoding::bounds_from_json(row.bounds.as_deref())?;
-        let sample =
-            NewSample { id: Some(row.id), digest: row.digest, bounds, embedding: embedding?, crop: Some(crop) };
+        let sample = NewSample {
+            id: Some(row.id),
+            digest: row.digest,
+            bounds,
+            embedding: embedding?,
+            crop: Some(crop),
+            learned_from: None,
+        };
         pending::remove(&mut write.db, id).await?;
         let stored = storing::add(&mut write, caller, &collection, vec![(name, sample)]).await?;
         if !collection.settings().keep_crops {

@@ -1,25 +1,32 @@
 //! Adds samples to subjects: all that one call brings, or none.
 
 mod approval;
+mod each;
 mod guards;
+mod learning;
 mod new_sample;
+mod review;
 mod storing;
+mod visitors;
 
 use std::sync::Arc;
 
 use bytes::Bytes;
 use engine::imaging::{DecodeError, Point};
-use engine::model::{Framing, Model};
+use engine::model::{Embedding, Framing, Model};
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 pub use approval::Pending;
 pub use guards::Refusals;
+pub use review::{KeptVisit, Review};
 pub use storing::Stored;
+pub use visitors::NewVisitor;
 
+use super::clock::Clock;
 use super::database::{Database, Write};
 use super::error::{Error, Result};
 use super::events::{Action, Entry, EventLog};
-use super::memory::{Caller, Collection, Keyring, Registry};
+use super::memory::{Caller, Collection, DoorTable, Keyring, Registry};
 use super::metrics::Metrics;
 use super::names::Name;
 use super::recognition::Vector;
@@ -31,9 +38,11 @@ pub struct Enrolments {
     pub(super) database: Arc<Database>,
     pub(super) collections: Arc<Registry>,
     pub(super) keyring: Arc<Keyring>,
+    pub(super) site: Arc<DoorTable>,
     pub(super) events: Arc<EventLog>,
     pub(super) workers: Arc<Workers>,
     pub(super) metrics: Arc<Metrics>,
+    pub(super) clock: Arc<Clock>,
     pub(super) refusals: Refusals,
 }
 
@@ -79,12 +88,7 @@ impl Enrolments {
         let collection = self.collections.for_caller(caller, collection)?;
         self.refusals.check(caller)?;
         let outcome = self.try_to_enroll(caller, &collection, &enrolment).await;
-        if let Err(refusal) = &outcome {
-            let subject = collection.people().id(&enrolment.subject);
-            let entry = Entry::new(Action::Enroll).with_result(refusal.code());
-            self.events.record(entry.by(&caller.key.id).within(&collection.name).about(subject));
-        }
-        outcome
+        outcome.inspect_err(|refusal| self.record_refusal(caller, &collection, &enrolment.subject, refusal))
     }
 
     /// Says why a batch would refuse this vector.
@@ -109,16 +113,50 @@ impl Enrolments {
         Ok(stored.iter().filter(|sample| sample.is_new).count())
     }
 
-    async fn try_to_enroll(&self, caller: &Caller, collection: &Collection, enrolment: &Enrolment) -> Result<Enrolled> {
+    fn record_refusal(&self, caller: &Caller, collection: &Collection, subject: &Name, refusal: &Error) {
+        let subject = collection.people().id(subject);
+        let entry = Entry::new(Action::Enroll).with_result(refusal.code());
+        self.events.record(entry.by(&caller.key.id).within(&collection.name).about(subject));
+    }
+
+    async fn try_to_enroll(
+        &self,
+        caller: &Caller,
+        collection: &Arc<Collection>,
+        enrolment: &Enrolment,
+    ) -> Result<Enrolled> {
+        let samples = self.prepare(caller, collection, enrolment).await?;
+        self.store(caller, collection, enrolment, samples).await
+    }
+
+    /// `samples` were prepared for `collection`, and are prepared again if its model has changed since.
+    async fn begin_write(
+        &self,
+        caller: &Caller,
+        collection: &Arc<Collection>,
+        enrolment: &Enrolment,
+        mut samples: Vec<NewSample>,
+    ) -> Result<(Write, Arc<Collection>, Vec<NewSample>)> {
         let mut model = collection.model.clone();
-        let (mut write, collection, samples) = loop {
-            let samples = self.prepare(caller, &model, enrolment).await?;
-            let (write, collection) = self.database.write_in(caller, Some(&collection.name)).await?;
-            if collection.model.id() == model.id() {
-                break (write, collection, samples);
+        loop {
+            let (write, present) = self.database.write_in(caller, Some(&collection.name)).await?;
+            if present.model.id() == model.id() {
+                return Ok((write, present, samples));
             }
-            model = collection.model.clone();
-        };
+            drop(write);
+            model = present.model.clone();
+            samples = self.prepare(caller, &present, enrolment).await?;
+        }
+    }
+
+    async fn store(
+        &self,
+        caller: &Caller,
+        collection: &Arc<Collection>,
+        enrolment: &Enrolment,
+        samples: Vec<NewSample>,
+    ) -> Result<Enrolled> {
+        let (mut write, collection, samples) = self.begin_write(caller, collection, enrolment, samples).await?;
         if let Some(token) = &caller.token
             && !keys::spend_token(&mut write.db, &token.hash).await?
         {
@@ -149,23 +187,34 @@ impl Enrolments {
         let named = samples.into_iter().map(|sample| (enrolment.subject.clone(), sample)).collect();
         let stored = storing::add(write, caller, collection, named).await?;
         if !enrolment.force {
-            self.refusals.check(caller)?;
-            let collection = collection.clone();
-            let asker = caller.clone();
-            let samples = stored.clone();
-            let outcome =
-                tokio::task::spawn_blocking(move || guards::check(&collection, &asker, &samples, &embeddings));
-            outcome.await?.inspect_err(|_| self.refusals.count(caller))?;
+            self.guard(caller, collection, stored.clone(), embeddings).await?;
         }
         Ok(Enrolled { samples: stored, is_pending: false })
     }
 
+    async fn guard(
+        &self,
+        caller: &Caller,
+        collection: &Arc<Collection>,
+        samples: Vec<Stored>,
+        embeddings: Vec<Embedding>,
+    ) -> Result<()> {
+        self.refusals.check(caller)?;
+        let collection = collection.clone();
+        let asker = caller.clone();
+        let outcome = tokio::task::spawn_blocking(move || guards::check(&collection, &asker, &samples, &embeddings));
+        outcome.await?.inspect_err(|_| self.refusals.count(caller))
+    }
+
     /// At least one sample.
-    async fn prepare(&self, caller: &Caller, model: &Arc<Model>, enrolment: &Enrolment) -> Result<Vec<NewSample>> {
+    async fn prepare(&self, caller: &Caller, collection: &Collection, enrolment: &Enrolment) -> Result<Vec<NewSample>> {
+        let model = &collection.model;
         let (files, framing, at) = match &enrolment.source {
             Source::Vector(vector) => return Ok(vec![NewSample::of_vector(vector, model)?]),
             Source::Pictures { files, .. } if files.is_empty() => return Err(DecodeError::Empty.into()),
-            Source::Pictures { files, framing, at } => (files, Framing { thorough: true, ..*framing }, *at),
+            Source::Pictures { files, framing, at } => {
+                (files, Framing { thorough: true, ..collection.framing(*framing) }, *at)
+            }
         };
         let force = enrolment.force;
         let one = |index: usize| async move {

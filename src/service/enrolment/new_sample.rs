@@ -2,7 +2,7 @@
 
 use engine::face::{Bounds, Strictness};
 use engine::imaging::Point;
-use engine::model::{Choice, Crop, Embedding, Framing, Model, picture_digest};
+use engine::model::{Choice, Crop, Embedding, Framing, Model, PhotoCrop, ScanCrop, picture_digest};
 
 use crate::service::encoding;
 use crate::service::error::{Error, Result};
@@ -17,6 +17,8 @@ pub struct NewSample {
     pub bounds: Option<Bounds>,
     pub embedding: Embedding,
     pub crop: Option<Crop>,
+    /// The enrolled sample that vouches for it, if it comes from a visit.
+    pub learned_from: Option<String>,
 }
 
 impl NewSample {
@@ -47,12 +49,30 @@ impl NewSample {
         // Another face of a group photo is another sample.
         let is_dominant = dominant.face().is_some_and(|dominant| dominant.is_same(&face));
         let digest = picture_digest(file, (!is_dominant).then(|| bounds.centre()));
-        Ok(Self { id: None, digest, bounds: Some(bounds), embedding: crop.embed(model)?, crop: Some(crop) })
+        Ok(Self {
+            id: None,
+            digest,
+            bounds: Some(bounds),
+            embedding: crop.embed(model)?,
+            crop: Some(crop),
+            learned_from: None,
+        })
+    }
+
+    /// Call it from a worker.
+    pub fn of_crop(crop: Crop, model: &Model) -> Result<Self> {
+        let embedding = crop.embed(model)?;
+        let (Crop::Photo(PhotoCrop { png, .. }) | Crop::Scan(ScanCrop { png, .. })) = &crop;
+        let digest = picture_digest(png, None);
+        // The crop is all the picture that there is.
+        let (width, height) = crop.grey().map(|grey| (grey.width() as f32, grey.height() as f32))?;
+        let bounds = Some(Bounds { x: 0.0, y: 0.0, width, height });
+        Ok(Self { id: None, digest, bounds, embedding, crop: Some(crop), learned_from: None })
     }
 
     pub fn of_vector(vector: &Vector, model: &Model) -> Result<Self> {
         let embedding = vector.checked(model)?;
         let digest = blake3::hash(&encoding::to_blob(&embedding)).to_hex()[..32].to_owned();
-        Ok(Self { id: None, digest, bounds: None, embedding, crop: None })
+        Ok(Self { id: None, digest, bounds: None, embedding, crop: None, learned_from: None })
     }
 }

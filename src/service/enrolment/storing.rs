@@ -37,22 +37,47 @@ pub async fn add(
     collection: &Collection,
     new: Vec<(Name, NewSample)>,
 ) -> Result<Vec<Stored>> {
-    let keep_crops = collection.settings().keep_crops;
-    let created = write.now();
+    let mut ids = HashMap::new();
     let mut owners = HashMap::new();
     let mut new_subjects = Vec::new();
+    let mut samples = Vec::new();
+    for (name, sample) in new {
+        let id = match ids.entry(name) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(place) => {
+                let owner = find_or_make(write, caller, collection, place.key(), &mut new_subjects).await?;
+                let id = *place.insert(owner.id);
+                owners.insert(id, owner);
+                id
+            }
+        };
+        samples.push((id, sample));
+    }
+    subjects::insert(&mut write.db, new_subjects).await?;
+    insert(write, collection, owners, samples).await
+}
+
+/// The same, for one sample of a subject that the database has already.
+pub async fn add_to(write: &mut Write, collection: &Collection, id: SubjectId, sample: NewSample) -> Result<Stored> {
+    write.changed_subject(&collection.name, id);
+    let owner = Owner { id, samples: samples::digests(&mut write.db, &id.to_string()).await? };
+    Ok(insert(write, collection, HashMap::from([(id, owner)]), vec![(id, sample)]).await?.remove(0))
+}
+
+async fn insert(
+    write: &mut Write,
+    collection: &Collection,
+    mut owners: HashMap<SubjectId, Owner>,
+    new: Vec<(SubjectId, NewSample)>,
+) -> Result<Vec<Stored>> {
+    let keep_crops = collection.settings().keep_crops;
+    let created = write.now();
     let mut rows = Vec::new();
     let mut crops = Vec::new();
     let mut stored = Vec::new();
-    for (name, sample) in new {
-        let owner = match owners.entry(name) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => {
-                let owner = find_or_make(write, caller, collection, place.key(), &mut new_subjects).await?;
-                place.insert(owner)
-            }
-        };
-        let NewSample { id, digest, bounds, embedding, crop } = sample;
+    for (subject, sample) in new {
+        let owner = owners.get_mut(&subject).expect("each sample's subject is among the owners");
+        let NewSample { id, digest, bounds, embedding, crop, learned_from } = sample;
         if let Some(earlier) = owner.samples.iter().find(|earlier| earlier.digest == digest) {
             stored.push(Stored { id: earlier.id.clone(), subject: owner.id, bounds, is_new: false });
             continue;
@@ -71,11 +96,11 @@ pub async fn add(
             digest,
             bounds: bounds.map(encoding::bounds_to_json),
             created,
+            learned_from,
             vector: encoding::to_blob(&embedding),
         });
         stored.push(Stored { id, subject: owner.id, bounds, is_new: true });
     }
-    subjects::insert(&mut write.db, new_subjects).await?;
     samples::insert(&mut write.db, rows, crops).await?;
     Ok(stored)
 }

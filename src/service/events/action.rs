@@ -18,6 +18,10 @@ pub enum Action {
     SampleApprove,
     SampleReject,
     SampleErase,
+    SampleAssign,
+    SampleLearn,
+    VisitErase,
+    VisitorCreate,
     SubjectCreate,
     SubjectChange,
     SubjectMerge,
@@ -128,6 +132,8 @@ pub struct Entry<'a> {
     pub liveness: Option<Liveness>,
     /// Why it was refused or failed. It never holds a person's name.
     pub detail: Option<&'a str>,
+    /// Of a visit that matched nobody: the subject that it nearly matched. Only the health report reads it.
+    pub resembles: Option<SubjectId>,
 }
 
 impl Action {
@@ -143,6 +149,10 @@ impl Action {
             Self::SampleApprove => "sample.approve",
             Self::SampleReject => "sample.reject",
             Self::SampleErase => "sample.erase",
+            Self::SampleAssign => "sample.assign",
+            Self::SampleLearn => "sample.learn",
+            Self::VisitErase => "visit.erase",
+            Self::VisitorCreate => "visitor.create",
             Self::SubjectCreate => "subject.create",
             Self::SubjectChange => "subject.change",
             Self::SubjectMerge => "subject.merge",
@@ -212,6 +222,7 @@ impl<'a> Entry<'a> {
             method: None,
             liveness: None,
             detail: None,
+            resembles: None,
         }
     }
 
@@ -257,6 +268,7 @@ impl<'a> Entry<'a> {
             method: self.method.map(|method| method.as_str().into()),
             liveness: self.liveness.map(|liveness| liveness.as_str().into()),
             detail: self.detail.map(Into::into),
+            resembles: self.resembles.map(|id| id.to_string()),
         }
     }
 }

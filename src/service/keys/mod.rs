@@ -13,7 +13,7 @@ use super::database::{Database, Write};
 use super::encoding;
 use super::error::{Error, Resource, Result};
 use super::events::{Action, Entry};
-use super::memory::{Caller, Door, DoorTable, Key, Keyring, Registry, Role, Terms};
+use super::memory::{Caller, Door, DoorTable, Key, Keyring, Registry, RevokedKey, Role, Terms};
 use super::{clock::Clock, names};
 use crate::store::changes::Change;
 use crate::store::keys::{self, KeyRow};
@@ -66,6 +66,14 @@ impl Keys {
         keys
     }
 
+    /// The latest first.
+    pub fn revoked(&self, caller: &Caller) -> Vec<RevokedKey> {
+        let mut keys = self.keyring.revoked();
+        keys.retain(|key| caller.collection().is_none_or(|own| key.collection.as_deref() == Some(own)));
+        keys.sort_by_key(|key| -key.revoked);
+        keys
+    }
+
     pub fn get(&self, caller: &Caller, id: &str) -> Result<Arc<Key>> {
         self.keyring.by_id(id).filter(|key| caller.sees_key(key)).ok_or(Error::NotFound(Resource::Key))
     }
@@ -80,8 +88,16 @@ impl Keys {
             ..terms
         };
         Error::unless(
-            terms.groups.is_empty() || terms.role == Role::Device,
-            "only a device key can be limited to groups",
+            terms.groups.is_empty() || matches!(terms.role, Role::Device | Role::Reception),
+            "only a device key or a reception key can be limited to groups",
+        )?;
+        Error::unless(
+            terms.role != Role::Reception || !terms.groups.is_empty(),
+            "a reception key needs the groups that it may put visitors in",
+        )?;
+        Error::unless(
+            terms.expires.is_none_or(|end| end > self.clock.now()),
+            "the key would have expired already; check the year",
         )?;
         Error::unless(terms.rate_limit != Some(0), "rate_limit must be at least 1")?;
         check_not_longer(caller, &terms)?;
@@ -90,6 +106,10 @@ impl Keys {
         Error::unless(
             terms.role != Role::SignIn || collection.is_some(),
             "a sign-in key needs a collection, which holds its users",
+        )?;
+        Error::unless(
+            terms.role != Role::Trainer || collection.is_some(),
+            "a trainer key needs a collection, whose people it may erase",
         )?;
         if collection.is_some_and(|name| !caller.sees(name)) {
             caller.check_unbound()?;
@@ -127,7 +147,7 @@ impl Keys {
     pub async fn revoke(&self, caller: &Caller, id: &str) -> Result<()> {
         let mut write = self.database.write_as(caller).await?;
         let key = self.changeable(caller, id)?;
-        keys::revoke(&mut write.db, id).await?;
+        keys::revoke(&mut write.db, id, self.clock.now()).await?;
         write.changed(Change::Keys);
         write.audit(Entry { collection: key.collection.as_deref(), detail: Some(id), ..Entry::new(Action::KeyRevoke) });
         write.commit().await

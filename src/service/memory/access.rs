@@ -14,9 +14,24 @@ pub struct Access {
     /// The keyed hashes of the subject's cards and PINs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub credentials: Vec<String>,
+    #[serde(default)]
+    pub origin: Origin,
     /// When the subject is erased. It has a column of its own.
     #[serde(skip)]
     pub expires: Option<i64>,
+}
+
+/// What governs a subject's access.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    #[default]
+    Admin,
+    /// An import disables it once the list no longer has it.
+    StaffList,
+    /// An import has disabled it, and enables it when the list has it again.
+    LeftStaffList,
+    Visitor,
 }
 
 impl Access {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::keyring::{Key, Role};
 use crate::service::error::{Error, Result};
-use crate::service::names::Name;
+use crate::service::names::{Name, group_key};
 use crate::store::keys::TokenRow;
 
 #[derive(Clone)]
@@ -61,6 +61,12 @@ impl Caller {
 
     pub fn sees_key(&self, key: &Key) -> bool {
         self.collection().is_none_or(|own| key.collection.as_deref() == Some(own))
+    }
+
+    /// Whether it may put a visitor in all these groups.
+    pub fn may_give(&self, groups: &[String]) -> bool {
+        let own = Vec::from_iter(self.key.terms.groups.iter().map(|group| group_key(group)));
+        self.is_admin() || groups.iter().all(|group| own.contains(&group_key(group)))
     }
 
     pub fn check_unbound(&self) -> Result<()> {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use engine::gallery::{Drift, Policy};
-use engine::model::{Embedding, Model};
+use engine::model::{Embedding, Framing, Model};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use super::{Caller, People};
+use super::{Caller, People, Search};
 use crate::service::error::{Error, Resource, Result};
 use crate::service::names::{Name, SubjectId};
 use crate::store::collections::CollectionRow;
@@ -31,6 +31,10 @@ pub struct Settings {
     pub keep_crops: bool,
     /// Agreeing frames that identify needs for a door event.
     pub door_frames: u32,
+    /// The smallest face to look for, in pixels, where a request or a door does not say.
+    pub min_face: Option<u32>,
+    /// Whether live visits that clearly match add samples.
+    pub learn: bool,
     /// Counts the changes to these, and to the model.
     pub revision: i64,
 }
@@ -41,7 +45,15 @@ pub struct Registry(RwLock<BTreeMap<String, Arc<Collection>>>);
 impl Default for Settings {
     fn default() -> Self {
         let Policy { false_match_rate, threshold } = Policy::default();
-        Self { false_match_rate, threshold, keep_crops: true, door_frames: 3, revision: 0 }
+        Self {
+            false_match_rate,
+            threshold,
+            keep_crops: true,
+            door_frames: 3,
+            min_face: None,
+            learn: false,
+            revision: 0,
+        }
     }
 }
 
@@ -52,6 +64,8 @@ impl Settings {
             threshold: row.threshold.map(|mse| mse as f32),
             keep_crops: row.keep_crops,
             door_frames: row.door_frames as u32,
+            min_face: row.min_face.map(|pixels| pixels as u32),
+            learn: row.learn,
             revision: row.revision,
         }
     }
@@ -80,6 +94,22 @@ impl Collection {
     pub fn policy(&self) -> Policy {
         let Settings { false_match_rate, threshold, .. } = self.settings();
         Policy { false_match_rate, threshold }
+    }
+
+    /// A request's framing, with this collection's settings for what it leaves open.
+    pub fn framing(&self, asked: Framing) -> Framing {
+        Framing { min_face: asked.min_face.or(self.settings().min_face.map(|pixels| pixels as f32)), ..asked }
+    }
+
+    /// Reads the whole directory, and lets doors in between its blocks.
+    pub fn search(&self, mut search: Search, is_wanted: impl Fn(&People, SubjectId) -> bool) -> Vec<(Name, SubjectId)> {
+        for block in 0.. {
+            let people = self.people();
+            if !people.directory().search(block, &mut search, |id| is_wanted(&people, id)) {
+                break;
+            }
+        }
+        search.found().collect()
     }
 
     /// Doors may wait behind this, so hold it briefly.

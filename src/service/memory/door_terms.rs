@@ -23,6 +23,8 @@ pub struct DoorTerms {
     pub liveness: bool,
     pub liveness_always: bool,
     pub prompts: bool,
+    /// For this many days, the faces of visits are kept for review.
+    pub keep_visits_days: u16,
     pub relay: Option<Relay>,
     pub state: DoorState,
 }
@@ -115,6 +117,7 @@ impl Default for DoorTerms {
             liveness: true,
             liveness_always: false,
             prompts: false,
+            keep_visits_days: 0,
             relay: None,
             state: DoorState::Normal,
         }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::service::clock::{Clock, Moment};
 use crate::service::encoding;
 use crate::service::error::{Error, Result};
-use crate::store::keys::KeyRow;
+use crate::store::keys::{KeyRow, RevokedKeyRow};
 
 /// A key may send this long's worth of its rate at once.
 const BURST: Duration = Duration::from_secs(2);
@@ -30,6 +30,10 @@ pub enum Role {
     Viewer,
     /// Starts face checks for an app's users, sees whether they are enrolled, and erases them
     SignIn,
+    /// Gives visitors a day's access, within its groups
+    Reception,
+    /// A CompreFace client that recognises, trains and untrains, with no scores
+    Trainer,
 }
 
 /// What a key is for.
@@ -37,7 +41,7 @@ pub enum Role {
 pub struct Terms {
     pub name: String,
     pub role: Role,
-    /// A device lets in only members of these groups; with none, everybody.
+    /// A device lets in only members of these groups; with none, everybody. Reception puts visitors in them.
     pub groups: Vec<String>,
     /// A device follows this door's rule and works its relay.
     #[serde(default)]
@@ -58,6 +62,15 @@ pub struct Key {
     usage: Arc<Usage>,
 }
 
+/// All that is left of a key, for as long as the audit trail may name it.
+#[derive(Clone)]
+pub struct RevokedKey {
+    pub id: String,
+    pub collection: Option<String>,
+    pub terms: Terms,
+    pub revoked: i64,
+}
+
 #[derive(Default)]
 struct Usage {
     last_used: AtomicI64,
@@ -74,6 +87,7 @@ pub struct Keyring {
 struct Indexes {
     by_hash: HashMap<blake3::Hash, Arc<Key>>,
     by_id: HashMap<String, Arc<Key>>,
+    revoked: HashMap<String, RevokedKey>,
 }
 
 impl Key {
@@ -87,8 +101,12 @@ impl Keyring {
         Self { keys: ArcSwap::default(), clock }
     }
 
-    pub fn replace(&self, rows: Vec<KeyRow>) -> Result<()> {
+    pub fn replace(&self, rows: Vec<KeyRow>, revoked: Vec<RevokedKeyRow>) -> Result<()> {
         let mut keys = Indexes::default();
+        for RevokedKeyRow { id, collection, terms, revoked } in revoked {
+            keys.revoked
+                .insert(id.clone(), RevokedKey { id, collection, terms: encoding::from_json(&terms)?, revoked });
+        }
         for row in rows {
             let hash = row.hash.parse().map_err(|_| Error::Internal("the database holds a damaged key".into()))?;
             let usage = self.by_id(&row.id).map(|earlier| earlier.usage.clone()).unwrap_or_default();
@@ -114,6 +132,18 @@ impl Keyring {
     /// In no order.
     pub fn all(&self) -> Vec<Arc<Key>> {
         self.keys.load().by_id.values().cloned().collect()
+    }
+
+    /// In no order.
+    pub fn revoked(&self) -> Vec<RevokedKey> {
+        self.keys.load().revoked.values().cloned().collect()
+    }
+
+    /// Of a revoked key too.
+    pub fn name_of(&self, id: &str) -> Option<String> {
+        let keys = self.keys.load();
+        let terms = keys.by_id.get(id).map(|key| &key.terms).or_else(|| Some(&keys.revoked.get(id)?.terms));
+        terms.map(|terms| terms.name.clone())
     }
 
     /// A key may be revoked, rotated or expire while its request is under way.

@@ -7,13 +7,15 @@ use engine::gallery::Gallery;
 use engine::model::{Embedding, Model};
 
 use super::Access;
-use crate::service::names::{self, Name, SubjectId};
+use super::directory::Directory;
+use crate::service::names::{self, Labels, Name, SubjectId};
 
 pub struct People {
     gallery: Gallery<SubjectId>,
     // Trees, since a hash table would stop every door while it grew.
     ids: BTreeMap<Name, SubjectId>,
     entries: BTreeMap<SubjectId, Entry>,
+    directory: Directory,
     /// By [`names::group_key`].
     groups: BTreeMap<String, Group>,
 }
@@ -27,11 +29,20 @@ struct Entry {
     name: Name,
     /// `None` for the default, which nearly everyone has.
     access: Option<Box<Access>>,
+    /// Likewise.
+    labels: Option<Box<Labels>>,
+    directory_block: u32,
 }
 
 impl People {
     pub fn new(model: &Model) -> Self {
-        Self { gallery: Gallery::new(model), ids: BTreeMap::new(), entries: BTreeMap::new(), groups: BTreeMap::new() }
+        Self {
+            gallery: Gallery::new(model),
+            ids: BTreeMap::new(),
+            entries: BTreeMap::new(),
+            directory: Directory::default(),
+            groups: BTreeMap::new(),
+        }
     }
 
     pub fn gallery(&self) -> &Gallery<SubjectId> {
@@ -50,7 +61,15 @@ impl People {
         self.entries.get(&id).map(|entry| entry.name.clone())
     }
 
-    /// In the order of their names.
+    pub fn labels(&self, id: SubjectId) -> Labels {
+        self.entries.get(&id).and_then(|entry| entry.labels.as_deref()).cloned().unwrap_or_default()
+    }
+
+    pub(super) fn directory(&self) -> &Directory {
+        &self.directory
+    }
+
+    /// In the order of their names' bytes.
     pub fn all(&self) -> impl Iterator<Item = (&Name, SubjectId)> {
         self.ids.iter().map(|(name, &id)| (name, id))
     }
@@ -69,13 +88,19 @@ impl People {
         self.groups.contains_key(&names::group_key(name))
     }
 
-    pub fn insert(&mut self, id: SubjectId, name: Name, access: Access) {
+    pub fn insert(&mut self, id: SubjectId, name: Name, labels: Labels, access: Access) {
         for spelling in &access.groups {
             let new = || Group { spelling: spelling.clone(), members: 0 };
             self.groups.entry(names::group_key(spelling)).or_insert_with(new).members += 1;
         }
         self.ids.insert(name.clone(), id);
-        self.entries.insert(id, Entry { name, access: (access != Access::default()).then(|| Box::new(access)) });
+        let entry = Entry {
+            directory_block: self.directory.insert(id, &name, &labels),
+            name,
+            access: (access != Access::default()).then(|| Box::new(access)),
+            labels: (labels != Labels::default()).then(|| Box::new(labels)),
+        };
+        self.entries.insert(id, entry);
     }
 
     pub fn add_sample(&mut self, id: SubjectId, sample: &Embedding) {
@@ -93,6 +118,7 @@ impl People {
         if self.ids.get(&entry.name) == Some(&id) {
             self.ids.remove(&entry.name);
         }
+        self.directory.remove(id, entry.directory_block);
         self.gallery.remove(&id);
     }
 }

@@ -6,7 +6,7 @@ pub mod probe;
 use std::sync::Arc;
 
 use engine::gallery::Outcome;
-use engine::model::Embedding;
+use engine::model::{Embedding, Framing};
 
 pub use super::ladder::{Candidate, Decision};
 pub use pictures::{DetectedFace, Pictures, ProjectedFace};
@@ -51,6 +51,16 @@ struct Question {
     entrance: Option<Entrance>,
 }
 
+impl Question {
+    /// What the request leaves open comes from its door, or else from its collection.
+    fn framed(&self, probe: Probe) -> Probe {
+        let Probe::Picture(file, asked) = probe else { return probe };
+        let of_door = self.entrance.as_ref().and_then(|entrance| entrance.terms().min_face);
+        let min_face = asked.min_face.or(of_door.map(|pixels| pixels as f32));
+        Probe::Picture(file, self.collection.framing(Framing { min_face, ..asked }))
+    }
+}
+
 impl Recognition {
     /// One decision for each face, largest first.
     pub async fn identify(
@@ -62,6 +72,7 @@ impl Recognition {
     ) -> Result<Answer<Vec<Decision>>> {
         Error::unless((1..=100).contains(&top), "top must be from 1 to 100")?;
         let question = self.question(caller, collection, &probe)?;
+        let probe = question.framed(probe);
         let files = probe.files();
         let this = self.clone();
         let job = move || {
@@ -85,6 +96,7 @@ impl Recognition {
         probe: Probe,
     ) -> Result<Answer<Decision>> {
         let question = self.question(caller, collection, &probe)?;
+        let probe = question.framed(probe);
         let claim = Claim::new(&question.collection, &name);
         if claim.subject.is_none() && caller.is_admin() {
             return Err(Error::NotFound(Resource::Subject));

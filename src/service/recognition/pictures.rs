@@ -6,7 +6,7 @@ use bytes::Bytes;
 use engine::face::{Bounds, Flaw, Quality, Shape, Strictness};
 use engine::model::{Detection, Framing, Observation, Projection};
 
-use super::probe::{ProbeFace, Which, faces_of, observe};
+use super::probe::{ProbeFace, Vector, Which, faces_of, observe};
 use crate::service::error::{Error, Result};
 use crate::service::events::{Action, Entry, EventLog};
 use crate::service::ladder::{Decision, Findings, Scores, outcome_of};
@@ -142,9 +142,27 @@ impl Pictures {
         };
         let framing = Framing { thorough: true, ..framing };
         let compared = self.with_observations(caller, collection.clone(), files, framing, compare).await?;
-        let has_match = compared.decisions.iter().any(|decision| decision.reason == Reason::Match);
-        self.record(caller, &collection, if has_match { Reason::Match } else { Reason::NoMatch });
+        self.record_best(caller, &collection, &compared.decisions);
         Ok(compared)
+    }
+
+    /// One vector against each of several. Only admins may, as with every use of coefficients.
+    pub async fn compare_vectors(
+        &self,
+        caller: &Caller,
+        source: Vector,
+        targets: Vec<Vector>,
+    ) -> Result<Vec<Decision>> {
+        let collection = self.collections.for_caller(caller, None)?;
+        let judged = collection.clone();
+        let job = move || {
+            let face = |vector: &Vector| vector.checked(&judged.model).map(ProbeFace::from);
+            let source = face(&source)?;
+            targets.iter().map(|target| Ok(comparison(&judged, &source, &face(target)?))).collect::<Result<Vec<_>>>()
+        };
+        let decisions = self.workers.run(caller, job).await?;
+        self.record_best(caller, &collection, &decisions);
+        Ok(decisions)
     }
 
     /// On a worker, looks at each file and hands over what it saw.
@@ -158,6 +176,7 @@ impl Pictures {
     ) -> Result<T> {
         let metrics = self.metrics.clone();
         let to_decode = files.clone();
+        let framing = collection.framing(framing);
         let job = move || {
             let look = |(index, file): (usize, &Bytes)| {
                 observe(&collection.model, file, framing, &metrics).map_err(|error| error.in_picture(index, N))
@@ -166,6 +185,11 @@ impl Pictures {
             answer(&collection, observations.first_chunk().expect("there is one for each file"), &metrics)
         };
         self.workers.run_on(caller, &to_decode, job).await
+    }
+
+    fn record_best(&self, caller: &Caller, collection: &Collection, decisions: &[Decision]) {
+        let has_match = decisions.iter().any(|decision| decision.reason == Reason::Match);
+        self.record(caller, collection, if has_match { Reason::Match } else { Reason::NoMatch });
     }
 
     fn record(&self, caller: &Caller, collection: &Collection, reason: Reason) {

@@ -69,18 +69,15 @@ impl Probe {
                     picture: Some((file.clone(), observation)),
                 })
             }
-            Self::Vector(vector) => Ok(Look {
-                picture: None,
-                faces: vec![ProbeFace {
-                    bounds: None,
-                    score: 1.0,
-                    embedding: vector.checked(model)?,
-                    flaw: None,
-                    is_dominant: true,
-                    is_rivalled: false,
-                }],
-            }),
+            Self::Vector(vector) => Ok(Look { picture: None, faces: vec![vector.checked(model)?.into()] }),
         }
+    }
+}
+
+impl From<Embedding> for ProbeFace {
+    /// For coefficients, which come with no picture.
+    fn from(embedding: Embedding) -> Self {
+        Self { bounds: None, score: 1.0, embedding, flaw: None, is_dominant: true, is_rivalled: false }
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::Subjects;
 use crate::service::database::Write;
-use crate::service::error::{Error, MAX_SAMPLES, Result};
+use crate::service::error::{Error, MAX_SAMPLES, Resource, Result};
 use crate::service::events::{Action, Entry};
-use crate::service::memory::Caller;
+use crate::service::memory::{Access, Caller, Origin};
 use crate::service::names::{Name, SubjectId};
 use crate::store::changes::Change;
 use crate::store::subjects;
@@ -16,6 +16,18 @@ impl Subjects {
     pub async fn erase(&self, caller: &Caller, collection: Option<&str>, name: &Name) -> Result<()> {
         let (mut write, collection) = self.database.write_in(caller, collection).await?;
         erase(&mut write, &collection.name, collection.subject_id(name)?).await?;
+        write.commit().await
+    }
+
+    /// To the caller, anybody but a visitor whose groups it may give does not exist.
+    pub async fn erase_visitor(&self, caller: &Caller, collection: Option<&str>, name: &Name) -> Result<()> {
+        let (mut write, collection) = self.database.write_in(caller, collection).await?;
+        let id = collection.subject_id(name)?;
+        let is_theirs = |access: &Access| access.origin == Origin::Visitor && caller.may_give(&access.groups);
+        if !collection.people().access(id).is_some_and(is_theirs) {
+            return Err(Error::NotFound(Resource::Subject));
+        }
+        erase(&mut write, &collection.name, id).await?;
         write.commit().await
     }
 

@@ -7,6 +7,7 @@ use crate::service::memory::Caller;
 use crate::service::names::Name;
 use crate::store::events::{self, EventRow, Filter};
 use crate::store::pending::{self, PendingRow};
+use crate::store::visit_crops::{self, VisitCropRow};
 use crate::store::{models, samples};
 
 pub struct SubjectExport {
@@ -14,6 +15,7 @@ pub struct SubjectExport {
     pub model: String,
     pub samples: Vec<ExportedSample>,
     pub pending: Vec<PendingRow>,
+    pub visits: Vec<VisitCropRow>,
     pub trained_models: Vec<String>,
     pub audit: Vec<EventRow>,
 }
@@ -45,6 +47,7 @@ impl Subjects {
             model: collection.model.id().into(),
             samples: held,
             pending: pending::of_subject(&mut db, &id).await?,
+            visits: visit_crops::of_subject(&mut db, &id).await?,
             trained_models: models::holding(&mut db, &id).await?,
             audit: events::page(&mut db, &about_them, i32::MAX as usize).await?,
         })

@@ -3,23 +3,28 @@
 mod change;
 mod erasure;
 mod export;
+mod listing;
+mod many;
 mod samples;
+pub mod staff_list;
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 pub use change::{SubjectChange, new_row};
 pub use export::{ExportedSample, SubjectExport};
+pub use listing::{Listing, State};
+pub use many::ChangeToMany;
 pub use samples::Sample;
 
 use super::clock::{Clock, millis};
-use super::database::Database;
+use super::database::{Database, Write};
 use super::encoding;
 use super::error::{Error, Resource, Result};
 use super::events::{Action, Entry, EventLog};
-use super::memory::{Access, Caller, Claim, Collection, DoorTable, LockoutTable, Registry};
-use super::names::{self, Name, SubjectId};
+use super::memory::{Access, Caller, Claim, Collection, DoorTable, LockoutTable, Origin, Registry};
+use super::names::{Labels, Name, SubjectId};
 use crate::store::subjects::{self, SubjectRow};
 
 pub struct Subjects {
@@ -35,7 +40,8 @@ pub struct Subjects {
 pub struct Subject {
     pub id: SubjectId,
     pub name: Name,
-    pub metadata: Value,
+    pub labels: Labels,
+    pub metadata: Box<RawValue>,
     pub access: Access,
     pub samples: usize,
     pub created: i64,
@@ -43,40 +49,13 @@ pub struct Subject {
     pub locked_until: Option<i64>,
 }
 
-/// Which subjects to list.
-pub struct Listing<'a> {
-    /// Only names that sort after this one.
-    pub after: &'a str,
-    /// Part of a name.
-    pub search: &'a str,
-    pub limit: usize,
+impl Subject {
+    pub fn is_visitor(&self) -> bool {
+        self.access.origin == Origin::Visitor
+    }
 }
 
 impl Subjects {
-    /// In the order of their names.
-    pub async fn list(&self, caller: &Caller, collection: Option<&str>, listing: Listing<'_>) -> Result<Vec<Subject>> {
-        let collection = self.collections.for_caller(caller, collection)?;
-        let after = names::composed(listing.after);
-        let search = names::composed(listing.search);
-        let rows =
-            subjects::page(&mut self.database.read().await?, &collection.name, &after, &search, listing.limit).await?;
-        rows.into_iter().map(|row| self.subject_of(&collection, row)).collect()
-    }
-
-    /// Of the caller's collection, in order.
-    pub fn names(&self, caller: &Caller) -> Result<Vec<Name>> {
-        Ok(self.collections.for_caller(caller, None)?.people().all().map(|(name, _)| name.clone()).collect())
-    }
-
-    /// This very name if a subject has it, or else all that differ from it only in case.
-    pub fn names_like(&self, caller: &Caller, name: &Name) -> Result<Vec<Name>> {
-        if self.collections.for_caller(caller, None)?.people().id(name).is_some() {
-            return Ok(vec![name.clone()]);
-        }
-        let wanted = name.as_str().to_lowercase();
-        Ok(self.names(caller)?.into_iter().filter(|other| other.as_str().to_lowercase() == wanted).collect())
-    }
-
     /// Whether it has a sample.
     pub fn is_enrolled(&self, caller: &Caller, collection: Option<&str>, name: &Name) -> Result<bool> {
         let collection = self.collections.for_caller(caller, collection)?;
@@ -107,9 +86,10 @@ impl Subjects {
             write.now(),
             &self.site.site(),
         )?;
-        if row.access.is_some() && !caller.is_admin() {
-            return Err(Error::Forbidden("set a subject's access"));
+        if (row.access.is_some() || row.external_id.is_some()) && !caller.is_admin() {
+            return Err(Error::Forbidden("set a subject's access or external id"));
         }
+        check_external_id(&mut write, &row).await?;
         subjects::insert(&mut write.db, vec![row.clone()]).await?;
         write.changed_subject(&collection.name, id);
         write.audit(Entry::new(Action::SubjectCreate).within(&collection.name).about(id));
@@ -132,6 +112,7 @@ impl Subjects {
         }
         let id = SubjectId::stored(&row.id)?;
         let row = SubjectRow { made_by: None, ..change.applied_to(row, write.now(), &self.site.site())? };
+        check_external_id(&mut write, &row).await?;
         subjects::update(&mut write.db, row.clone()).await?;
         write.changed_subject(&collection.name, id);
         write.audit(Entry::new(Action::SubjectChange).within(&collection.name).about(id));
@@ -139,16 +120,25 @@ impl Subjects {
         self.subject_of(&collection, row)
     }
 
-    fn subject_of(&self, collection: &Collection, row: SubjectRow) -> Result<Subject> {
+    pub(super) fn subject_of(&self, collection: &Collection, row: SubjectRow) -> Result<Subject> {
         let id = SubjectId::stored(&row.id)?;
         Ok(Subject {
             id,
             name: Name::stored(&row.name),
+            labels: Labels { display_name: row.display_name, external_id: row.external_id },
             metadata: encoding::from_json(&row.metadata)?,
             access: Access::stored(row.access.as_deref(), row.expires)?,
             samples: collection.people().gallery().samples_of(&id),
             created: row.created,
             locked_until: self.lockouts.time_locked(&Claim::of(id), None).map(|left| self.clock.now() + millis(left)),
         })
+    }
+}
+
+async fn check_external_id(write: &mut Write, row: &SubjectRow) -> Result<()> {
+    let Some(external_id) = &row.external_id else { return Ok(()) };
+    match subjects::with_external_id(&mut write.db, &row.collection, external_id).await? {
+        Some(holder) if holder != row.id => Err(Error::InUse("somebody else has this external id")),
+        _ => Ok(()),
     }
 }

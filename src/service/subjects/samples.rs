@@ -20,13 +20,21 @@ pub struct Sample {
     /// In the picture that was sent. `None` for a sample that came as coefficients.
     pub bounds: Option<Bounds>,
     pub created: i64,
+    /// Whether it came from a visit, and not from an enrolment.
+    pub is_learned: bool,
     pub embedding: Embedding,
 }
 
 impl Sample {
-    pub(super) fn stored(row: SampleRow, model: &Model) -> Result<Self> {
+    pub fn stored(row: SampleRow, model: &Model) -> Result<Self> {
         let bounds = encoding::bounds_from_json(row.bounds.as_deref())?;
-        Ok(Self { id: row.id, bounds, created: row.created, embedding: encoding::from_blob(&row.vector, model)? })
+        Ok(Self {
+            id: row.id,
+            bounds,
+            created: row.created,
+            is_learned: row.learned_from.is_some(),
+            embedding: encoding::from_blob(&row.vector, model)?,
+        })
     }
 }
 

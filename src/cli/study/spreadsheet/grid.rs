@@ -1,9 +1,9 @@
 //! Finds the table in a CSV file: its delimiter, its heading, and where its data starts and ends.
 
 use anyhow::{Context, Result, bail, ensure};
-use csv::StringRecord;
 
 use super::Decimal;
+use crate::sheet::{self, Row, csv_rows};
 
 const DELIMITERS: [u8; 5] = *b",;\t| ";
 /// The rows that decide the delimiter and the layout.
@@ -18,24 +18,13 @@ pub struct Grid {
     pub left_out: Vec<u64>,
 }
 
-pub struct Row {
-    /// From 1, as an editor counts lines.
-    pub number: u64,
-    cells: StringRecord,
-}
-
 impl Grid {
     /// With `has_heading`, the first row is a heading even if it is all numbers.
     pub fn read(file: &[u8], has_heading: bool) -> Result<Self> {
-        ensure!(!file.starts_with(b"PK\x03\x04"), "this is a workbook or an archive; save the sheet as CSV");
-        let Some(text) = engine::text::decode(file) else {
-            let valid = file.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-            bail!("row {} is not UTF-8 text; save the file as CSV UTF-8", valid.split('\n').count());
-        };
-        // The reader counts lines by their line feeds alone.
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        ensure!(!sheet::is_workbook(file), "this is a workbook or an archive; save the sheet as CSV");
+        let text = sheet::csv_text(file)?;
         let numbers_with = |delimiter: &u8| -> usize {
-            rows(&text, *delimiter)
+            csv_rows(&text, *delimiter)
                 .take(SAMPLED)
                 .flatten()
                 .map(|row| row.numbers().count())
@@ -43,7 +32,7 @@ impl Grid {
                 .sum()
         };
         let delimiter = DELIMITERS.into_iter().rev().max_by_key(numbers_with).unwrap_or(b',');
-        let mut rows: Vec<Row> = rows(&text, delimiter).collect::<Result<_>>()?;
+        let mut rows: Vec<Row> = csv_rows(&text, delimiter).collect::<Result<_, _>>()?;
         let usual = rows.iter().take(SAMPLED).map(|row| row.numbers().count()).max().unwrap_or(0);
         let is_data = |row: &Row| row.numbers().count() >= usual.div_ceil(2).max(2);
         let first =
@@ -72,19 +61,6 @@ impl Grid {
 }
 
 impl Row {
-    /// Empty beyond the row's end.
-    pub fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).unwrap_or("").trim()
-    }
-
-    fn width(&self) -> usize {
-        (0..self.cells.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
-    }
-
-    fn filled(&self) -> impl Iterator<Item = &str> {
-        self.cells.iter().map(str::trim).filter(|cell| !cell.is_empty())
-    }
-
     fn numbers(&self) -> impl Iterator<Item = &str> {
         self.filled().filter(|cell| Decimal::either_reads(cell))
     }
@@ -100,20 +76,4 @@ impl Row {
         let first = self.filled().next().unwrap_or("").trim_end_matches(':').to_lowercase();
         SUMMARIES.contains(&first.as_str()) || (self.filled().count() == 1 && self.numbers().count() == 0)
     }
-}
-
-/// All that are not blank.
-fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Result<Row>> {
-    let mut reader = csv::ReaderBuilder::new();
-    let records =
-        reader.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes()).into_records();
-    let row = |record: csv::Result<StringRecord>| {
-        let cells = record?;
-        // A record's position is that of the blank lines before it.
-        let line = |at: &csv::Position| {
-            at.line() + text.as_bytes()[at.byte() as usize..].iter().take_while(|&&byte| byte == b'\n').count() as u64
-        };
-        Ok(Row { number: cells.position().map_or(0, line), cells })
-    };
-    records.map(row).filter(|row| !row.as_ref().is_ok_and(|row| row.width() == 0))
 }

@@ -9,8 +9,9 @@ use anyhow::{Context, Result, bail, ensure};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
+use crate::sheet::Row;
 use engine::report::survey::Specimen;
-use grid::{Grid, Row};
+use grid::Grid;
 use number::Decimal;
 
 pub const MAX_BYTES: usize = 100_000_000;

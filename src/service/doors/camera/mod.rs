@@ -138,7 +138,9 @@ impl Cameras {
         let visits = self.visits.clone();
         let metrics = self.metrics.clone();
         let look = move || {
-            if let Some(observation) = scene.lock().observe(&collection.model, &view_of(&door.terms), &file)? {
+            let mut view = view_of(&door.terms);
+            view.min_face = view.min_face.or(collection.settings().min_face.map(|pixels| pixels as f32));
+            if let Some(observation) = scene.lock().observe(&collection.model, &view, &file)? {
                 let frame = Frame { file: &file, observation: &observation, embeddings: Vec::new(), claim: None };
                 visits.see(&Entrance::of_camera(door), &collection, frame);
             }

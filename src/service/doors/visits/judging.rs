@@ -23,7 +23,9 @@ const RECOGNISE_EVERY: Duration = Duration::from_millis(500);
 const FREE_CHANCES: f64 = 3.0;
 
 pub struct Recognition {
+    /// Only for a match.
     pub subject: Option<SubjectId>,
+    pub nearest: Option<SubjectId>,
     outcome: Outcome,
     /// Of the track, when this was decided.
     revision: usize,
@@ -85,8 +87,10 @@ impl Visits {
         let chances = earlier.map_or(0, |earlier| earlier.chances) + u32::from(!is_unchanged);
         let mut policy = visit.collection.policy();
         policy.false_match_rate /= (f64::from(chances) / FREE_CHANCES).max(1.0).powi(2);
-        let (outcome, subject) = search(&visit.collection, &face, visit.claim, &policy);
-        visit.recognition = Some(Recognition { subject, outcome, revision, chances, time: self.clock.moment() });
+        let (outcome, nearest) = search(&visit.collection, &face, visit.claim, &policy);
+        let subject = nearest.filter(|_| outcome == Outcome::Match);
+        visit.recognition =
+            Some(Recognition { subject, nearest, outcome, revision, chances, time: self.clock.moment() });
     }
 
     fn answer(&self, entrance: &Entrance, visit: &mut Visit) -> DoorAnswer {
@@ -114,12 +118,15 @@ impl Visits {
         let method = method(entrance, visit.claim.is_some());
         let liveness =
             if needs_life(entrance, method) { self.life(entrance, visit, subject) } else { Ok(Liveness::NotChecked) };
-        match liveness {
-            Ok(liveness) => self
-                .refusal_for_card(entrance, &collection, subject)
-                .unwrap_or_else(|| self.open(entrance, &collection, subject, method, liveness)),
-            Err(hint) => DoorAnswer { reason: Some(Reason::NotLive), hint, ..DoorAnswer::default() },
+        let liveness = match liveness {
+            Ok(liveness) => liveness,
+            Err(hint) => return DoorAnswer { reason: Some(Reason::NotLive), hint, ..DoorAnswer::default() },
+        };
+        if let Some(refusal) = self.refusal_for_card(entrance, &collection, subject) {
+            return refusal;
         }
+        self.hand_over_face(entrance, visit, Reason::Match, liveness != Liveness::NotChecked);
+        self.open(entrance, &collection, subject, method, liveness)
     }
 
     /// How life was shown, or else what to ask for.
@@ -225,7 +232,7 @@ fn place(entrance: &Entrance, subject: SubjectId) -> (String, SubjectId) {
     (entrance.door.as_ref().map_or(entrance.id(), |door| &door.id).into(), subject)
 }
 
-/// The subject is given only for a match.
+/// With the subject that is claimed, or else the nearest.
 fn search(
     collection: &Collection,
     face: &Embedding,
@@ -233,7 +240,7 @@ fn search(
     policy: &Policy,
 ) -> (Outcome, Option<SubjectId>) {
     let people = collection.people();
-    let (outcome, subject) = match claim {
+    match claim {
         Some(claim) => (
             outcome_of(people.gallery().verify(&claim, face, policy).is_some_and(|found| found.is_match())),
             Some(claim),
@@ -242,6 +249,5 @@ fn search(
             let found = people.gallery().identify(face, 1, policy);
             (found.outcome, found.candidates.first().map(|first| first.subject))
         }
-    };
-    (outcome, subject.filter(|_| outcome == Outcome::Match))
+    }
 }

@@ -6,16 +6,17 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use engine::model::{Embedding, Observation};
+use engine::model::{Crop, Embedding, Observation};
 use engine::visit::{Continuity, FrameFace, Proof, Track};
 use parking_lot::Mutex;
+use tokio::sync::mpsc;
 
 use super::returning::Strangers;
 use super::{Entrance, Outputs};
 use crate::service::clock::{Clock, Moment};
 use crate::service::events::{Action, Liveness, Method};
 use crate::service::hint::Hint;
-use crate::service::memory::{Collection, DoorTable, LockoutTable};
+use crate::service::memory::{Collection, Door, DoorTable, LockoutTable};
 use crate::service::names::{Name, SubjectId};
 use crate::service::reason::{Bar, Reason};
 use crate::service::replay::SeenFrames;
@@ -39,6 +40,21 @@ pub struct Visits {
     /// When each door last saw the people that it has let in. A key that names no door counts as one.
     let_in: Mutex<HashMap<(String, SubjectId), Moment>>,
     strangers: Strangers,
+    /// A door never waits for it: what finds no room is dropped.
+    faces: mpsc::Sender<VisitFace>,
+}
+
+/// The best look at a visit, for a door that keeps it or a collection that learns.
+pub struct VisitFace {
+    pub door: Option<Arc<Door>>,
+    pub collection: String,
+    pub crop: Crop,
+    pub reason: Reason,
+    pub nearest: Option<SubjectId>,
+    /// Whether it is that subject's face, or may well be.
+    pub resembles: bool,
+    /// Whether it opened the door, having shown that it is a live one.
+    pub is_live: bool,
 }
 
 pub struct Frame<'a> {
@@ -84,7 +100,13 @@ struct Visit {
 }
 
 impl Visits {
-    pub fn new(table: Arc<DoorTable>, lockouts: Arc<LockoutTable>, outputs: Arc<Outputs>, clock: Arc<Clock>) -> Self {
+    pub fn new(
+        table: Arc<DoorTable>,
+        lockouts: Arc<LockoutTable>,
+        outputs: Arc<Outputs>,
+        faces: mpsc::Sender<VisitFace>,
+        clock: Arc<Clock>,
+    ) -> Self {
         Self {
             table,
             lockouts,
@@ -93,6 +115,7 @@ impl Visits {
             watches: Mutex::default(),
             let_in: Mutex::default(),
             strangers: Strangers::default(),
+            faces,
         }
     }
 
@@ -177,6 +200,20 @@ impl Visits {
         }
     }
 
+    fn hand_over_face(&self, entrance: &Entrance, visit: &Visit, reason: Reason, is_live: bool) {
+        let Some(crop) = visit.track.crop.clone() else { return };
+        let face = VisitFace {
+            door: entrance.door.clone(),
+            collection: entrance.collection.clone(),
+            crop,
+            reason,
+            nearest: visit.recognition.as_ref().and_then(|recognition| recognition.nearest),
+            resembles: visit.resembled().is_some(),
+            is_live,
+        };
+        self.faces.try_send(face).ok();
+    }
+
     /// Writes the entry of a visit that opened nothing. A glimpse of a face leaves none.
     fn end(&self, entrance: &Entrance, visit: &Visit) {
         let is_glimpse = visit.frames < visit.collection.settings().door_frames;
@@ -186,6 +223,8 @@ impl Visits {
         entry.method = Some(judging::method(entrance, visit.claim.is_some()));
         entry.liveness = Some(Liveness::NotShown);
         entry.detail = visit.answer.bar.map(Bar::as_str);
+        entry.resembles = visit.resembled().filter(|_| subject.is_none());
+        self.hand_over_face(entrance, visit, reason, false);
         self.outputs.announce_notice(entry, subject.and_then(|id| visit.collection.people().name(id)));
         if reason == Reason::NoMatch
             && let Some(face) = visit.track.embedding(visit.collection.model.recipe().unit_length)
@@ -197,6 +236,14 @@ impl Visits {
 }
 
 impl Visit {
+    /// Whom it matches, or may well be.
+    fn resembled(&self) -> Option<SubjectId> {
+        let recognition = self.recognition.as_ref()?;
+        let face = self.track.embedding(self.collection.model.recipe().unit_length)?;
+        let is_near = |nearest: &SubjectId| self.collection.people().gallery().resembles(nearest, &face);
+        recognition.subject.or_else(|| recognition.nearest.filter(is_near))
+    }
+
     fn new(
         entrance: &Entrance,
         collection: &Arc<Collection>,
@@ -205,8 +252,10 @@ impl Visit {
         now: Moment,
     ) -> Self {
         let frames_needed = collection.settings().door_frames as usize;
+        let mut track = Track::new(face.detection.bounds(), frames_needed, first_proof(entrance, claim));
+        track.wants_crop = entrance.terms().keep_visits_days > 0 || collection.settings().learn;
         Self {
-            track: Track::new(face.detection.bounds(), frames_needed, first_proof(entrance, claim)),
+            track,
             collection: collection.clone(),
             claim,
             last_seen: now,
