@@ -133,12 +133,16 @@ paths:
         in: query
         required: false
         schema:
-          $ref: '#/components/schemas/Time'
+          type: string
+          description: RFC 3339; or, in the site's time zone, a time with no offset or a plain date. As an end, a date includes its day.
+          example: 2027-01-31
       - name: until
         in: query
         required: false
         schema:
-          $ref: '#/components/schemas/Time'
+          type: string
+          description: RFC 3339; or, in the site's time zone, a time with no offset or a plain date. As an end, a date includes its day.
+          example: 2027-01-31
       - name: after
         in: query
         description: The `next` of the page before.
@@ -173,7 +177,7 @@ paths:
       tags:
       - audit
       summary: Export the audit trail as CSV
-      description: Times are in UTC. A name that does not start with a letter gets an apostrophe, so that it stays text in a spreadsheet.
+      description: '`time` is in UTC, and `local_time` in `time_zone`. A name that does not start with a letter gets an apostrophe, so that it stays text in a spreadsheet.'
       operationId: export_audit
       parameters:
       - name: collection
@@ -211,12 +215,16 @@ paths:
         in: query
         required: false
         schema:
-          $ref: '#/components/schemas/Time'
+          type: string
+          description: RFC 3339; or, in the site's time zone, a time with no offset or a plain date. As an end, a date includes its day.
+          example: 2027-01-31
       - name: until
         in: query
         required: false
         schema:
-          $ref: '#/components/schemas/Time'
+          type: string
+          description: RFC 3339; or, in the site's time zone, a time with no offset or a plain date. As an end, a date includes its day.
+          example: 2027-01-31
       - name: after
         in: query
         description: The `next` of the page before.
@@ -618,7 +626,7 @@ paths:
           type: boolean
       - name: min_face
         in: query
-        description: The smallest face to look for, in pixels. By default a sixth of the picture's shorter side.
+        description: The smallest face to look for, in pixels. By default the collection's, or else all that can be recognised.
         required: false
         schema:
           type: integer
@@ -680,7 +688,7 @@ paths:
           type: boolean
       - name: min_face
         in: query
-        description: The smallest face to look for, in pixels. By default a sixth of the picture's shorter side.
+        description: The smallest face to look for, in pixels. By default the collection's, or else all that can be recognised.
         required: false
         schema:
           type: integer
@@ -964,7 +972,7 @@ paths:
           type: boolean
       - name: min_face
         in: query
-        description: The smallest face to look for, in pixels. By default a sixth of the picture's shorter side.
+        description: The smallest face to look for, in pixels. By default the collection's, or else all that can be recognised.
         required: false
         schema:
           type: integer
@@ -1040,6 +1048,205 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/BulkOutcome'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/enroll/each:
+    post:
+      tags:
+      - recognise
+      summary: Add a subject's good pictures, and refuse the odd ones
+      description: |-
+        Each picture is enrolled by itself. Those that agree with most of the others go first, so that a picture of
+        somebody else is the one to be refused, wherever it comes.
+      operationId: enroll_each
+      parameters:
+      - name: subject
+        in: query
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      - name: cropped
+        in: query
+        description: The picture is one face, however tight.
+        required: false
+        schema:
+          type: boolean
+      - name: min_face
+        in: query
+        description: The smallest face to look for, in pixels. By default the collection's, or else all that can be recognised.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          maximum: 100000
+          minimum: 16
+      - name: focal_length
+        in: query
+        description: Of a depth camera, in pixels, in place of the model's.
+        required: false
+        schema:
+          type: number
+          format: float
+          maximum: 5000
+          minimum: 100
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PictureJson'
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PictureForm'
+        required: true
+      responses:
+        '200':
+          description: What became of each
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EachOutcome'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/entries:
+    get:
+      tags:
+      - audit
+      summary: Report who came in, with each day's first and last entry
+      operationId: list_entries
+      parameters:
+      - name: collection
+        in: query
+        description: By default every one that the key sees.
+        required: false
+        schema:
+          type: string
+      - name: by
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - person
+          - door
+      - name: door
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: key
+        in: query
+        description: The id of a device's key.
+        required: false
+        schema:
+          type: string
+      - name: subject_id
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: from
+        in: query
+        required: false
+        schema:
+          type: string
+          description: RFC 3339; or, in the site's time zone, a time with no offset or a plain date. As an end, a date includes its day.
+          example: 2027-01-31
+      - name: until
+        in: query
+        required: false
+        schema:
+          type: string
+          description: RFC 3339; or, in the site's time zone, a time with no offset or a plain date. As an end, a date includes its day.
+          example: 2027-01-31
+      responses:
+        '200':
+          description: Every row
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Entries'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/entries.csv:
+    get:
+      tags:
+      - audit
+      summary: Export that report as CSV, for a spreadsheet
+      description: It starts with a byte-order mark. Text that does not start with a letter gets an apostrophe, so that it stays text.
+      operationId: export_entries
+      parameters:
+      - name: collection
+        in: query
+        description: By default every one that the key sees.
+        required: false
+        schema:
+          type: string
+      - name: by
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - person
+          - door
+      - name: door
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: key
+        in: query
+        description: The id of a device's key.
+        required: false
+        schema:
+          type: string
+      - name: subject_id
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: from
+        in: query
+        required: false
+        schema:
+          type: string
+          description: RFC 3339; or, in the site's time zone, a time with no offset or a plain date. As an end, a date includes its day.
+          example: 2027-01-31
+      - name: until
+        in: query
+        required: false
+        schema:
+          type: string
+          description: RFC 3339; or, in the site's time zone, a time with no offset or a plain date. As an end, a date includes its day.
+          example: 2027-01-31
+      responses:
+        '200':
+          description: Every row
+          content:
+            text/csv:
+              schema:
+                type: string
         default:
           description: A refusal or a failure
           content:
@@ -1147,7 +1354,7 @@ paths:
           type: boolean
       - name: min_face
         in: query
-        description: The smallest face to look for, in pixels. By default a sixth of the picture's shorter side.
+        description: The smallest face to look for, in pixels. By default the collection's, or else all that can be recognised.
         required: false
         schema:
           type: integer
@@ -1182,6 +1389,40 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Identified'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/import:
+    post:
+      tags:
+      - subjects
+      summary: Preview or apply a staff list
+      description: |-
+        People are matched by external id, or else by name. Whoever came from an earlier list and is missing from this
+        one is disabled. Applying the same list again changes nothing.
+      operationId: import_staff_list
+      parameters:
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ImportFields'
+      responses:
+        '200':
+          description: What was done, or would be
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ImportOutcome'
         default:
           description: A refusal or a failure
           content:
@@ -1675,7 +1916,7 @@ paths:
           type: boolean
       - name: min_face
         in: query
-        description: The smallest face to look for, in pixels. By default a sixth of the picture's shorter side.
+        description: The smallest face to look for, in pixels. By default the collection's, or else all that can be recognised.
         required: false
         schema:
           type: integer
@@ -1810,10 +2051,26 @@ paths:
           type: string
       - name: search
         in: query
-        description: Part of a name.
+        description: Parts of a name, a display name or an external id, in any case and with or without accents.
         required: false
         schema:
           type: string
+      - name: group
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: state
+        in: query
+        required: false
+        schema:
+          type: string
+          enum:
+          - active
+          - disabled
+          - outside_dates
+          - no_photo
+          - visitor
       responses:
         '200':
           description: One page
@@ -1851,6 +2108,32 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Subject'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    patch:
+      tags:
+      - subjects
+      summary: 'Change the access of many subjects: all of them, or none'
+      operationId: change_subjects
+      parameters:
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ManyFields'
+      responses:
+        '204':
+          description: Changed
         default:
           description: A refusal or a failure
           content:
@@ -2073,7 +2356,7 @@ paths:
     delete:
       tags:
       - subjects
-      summary: Erase one sample
+      summary: Erase one sample, and those that were learned from it
       operationId: erase_sample
       parameters:
       - name: subject
@@ -2188,7 +2471,7 @@ paths:
           type: boolean
       - name: min_face
         in: query
-        description: The smallest face to look for, in pixels. By default a sixth of the picture's shorter side.
+        description: The smallest face to look for, in pixels. By default the collection's, or else all that can be recognised.
         required: false
         schema:
           type: integer
@@ -2223,6 +2506,276 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Verified'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/visitors:
+    get:
+      tags:
+      - visitors
+      summary: List the visitors whose groups the key may give
+      operationId: list_visitors
+      parameters:
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: Today's, and those to come
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Visitors'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    post:
+      tags:
+      - visitors
+      summary: Give a visitor a day's access
+      description: The visitor is erased when the day ends. A face that is enrolled already is refused.
+      operationId: admit_visitor
+      parameters:
+      - name: name
+        in: query
+        description: As people see it. It need not be unique.
+        required: true
+        schema:
+          type: string
+      - name: groups
+        in: query
+        description: One group, or a JSON list of them. By default all that the key may give.
+        required: false
+        schema:
+          type: string
+      - name: date
+        in: query
+        description: The day, on the site's calendar. By default today.
+        required: false
+        schema:
+          type: string
+          format: date
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      - name: cropped
+        in: query
+        description: The picture is one face, however tight.
+        required: false
+        schema:
+          type: boolean
+      - name: min_face
+        in: query
+        description: The smallest face to look for, in pixels. By default the collection's, or else all that can be recognised.
+        required: false
+        schema:
+          type: integer
+          format: int32
+          maximum: 100000
+          minimum: 16
+      - name: focal_length
+        in: query
+        description: Of a depth camera, in pixels, in place of the model's.
+        required: false
+        schema:
+          type: number
+          format: float
+          maximum: 5000
+          minimum: 100
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PictureJson'
+          application/octet-stream:
+            schema:
+              $ref: '#/components/schemas/File'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PictureForm'
+        required: true
+      responses:
+        '201':
+          description: The visitor
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Visitor'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/visitors/{subject}:
+    delete:
+      tags:
+      - visitors
+      summary: Erase a visitor before their day ends
+      operationId: erase_visitor
+      parameters:
+      - name: subject
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Erased
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/visits:
+    get:
+      tags:
+      - doors
+      summary: List the visits whose faces doors have kept, newest first
+      operationId: list_visits
+      parameters:
+      - name: collection
+        in: query
+        required: false
+        schema:
+          type: string
+      - name: refused
+        in: query
+        description: Only those that opened nothing.
+        required: false
+        schema:
+          type: boolean
+      - name: limit
+        in: query
+        required: false
+        schema:
+          type: integer
+          default: 100
+          maximum: 1000
+          minimum: 1
+      - name: after
+        in: query
+        description: The `next` of the page before.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: One page
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/VisitPage'
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/visits/{id}:
+    delete:
+      tags:
+      - doors
+      summary: Erase the face of a visit
+      operationId: erase_visit
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '204':
+          description: Erased
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/visits/{id}/assign:
+    post:
+      tags:
+      - doors
+      summary: Say whose visit it was, which makes its face one of their samples
+      description: 'Look at it first: whoever it shows gets all that the subject may do.'
+      operationId: assign_visit
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Assignment'
+      responses:
+        '204':
+          description: Assigned
+        default:
+          description: A refusal or a failure
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/visits/{id}/crop:
+    get:
+      tags:
+      - doors
+      summary: Fetch the face of a visit
+      operationId: get_visit_crop
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - name: collection
+        in: query
+        description: The gallery. By default the key's own, or `default`.
+        required: false
+        schema:
+          type: string
+      responses:
+        '200':
+          description: The crop
+          content:
+            image/png:
+              schema:
+                $ref: '#/components/schemas/File'
         default:
           description: A refusal or a failure
           content:
@@ -2320,6 +2873,14 @@ components:
       - if_better
       - always
       - never
+    Assignment:
+      type: object
+      required:
+      - subject
+      properties:
+        subject:
+          type: string
+      additionalProperties: false
     AuditEntry:
       type: object
       description: Names are looked up on reading, so an erased person has none.
@@ -2331,6 +2892,11 @@ components:
       properties:
         action:
           type: string
+        changed_key:
+          type:
+          - string
+          - 'null'
+          description: 'Of a change to a key: that key''s name. `detail` is its id.'
         collection:
           type:
           - string
@@ -2339,7 +2905,15 @@ components:
           type:
           - string
           - 'null'
+        display_name:
+          type:
+          - string
+          - 'null'
         door:
+          type:
+          - string
+          - 'null'
+        external_id:
           type:
           - string
           - 'null'
@@ -2355,6 +2929,7 @@ components:
           type:
           - string
           - 'null'
+          description: Of a revoked key too.
         liveness:
           type:
           - string
@@ -2586,6 +3161,7 @@ components:
       - false_match_rate
       - keep_crops
       - door_frames
+      - learn
       - subjects
       - samples
       - created
@@ -2602,6 +3178,14 @@ components:
           format: double
         keep_crops:
           type: boolean
+        learn:
+          type: boolean
+        min_face:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          minimum: 0
         model:
           type: string
         name:
@@ -2652,6 +3236,20 @@ components:
           - boolean
           - 'null'
           description: Turning it off erases the crops that there are, and then the model cannot be changed.
+        learn:
+          type:
+          - boolean
+          - 'null'
+          description: Whether a live visit that clearly matches an enrolled sample adds a sample.
+          default: false
+        min_face:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: The smallest face to look for, in pixels, where a request or a door does not say. Null clears it.
+          maximum: 100000
+          minimum: 16
         model:
           type:
           - string
@@ -2708,6 +3306,12 @@ components:
           type: string
           description: Of a card, or a PIN. It is text, so that leading zeros count.
       additionalProperties: false
+    DateOrder:
+      type: string
+      description: How `03/04/2027` is read.
+      enum:
+      - day_first
+      - month_first
     Day:
       type: string
       enum:
@@ -2769,6 +3373,7 @@ components:
       - liveness
       - liveness_always
       - prompts
+      - keep_visits_days
       - visits
       - warnings
       - created
@@ -2798,6 +3403,10 @@ components:
             type: string
         has_camera:
           type: boolean
+        keep_visits_days:
+          type: integer
+          format: int32
+          minimum: 0
         liveness:
           type: boolean
         liveness_always:
@@ -2870,6 +3479,15 @@ components:
           items:
             type: string
           description: Let in at any time. With no groups and no schedule, everybody is.
+        keep_visits_days:
+          type:
+          - integer
+          - 'null'
+          format: int32
+          description: For this many days, keep the face of each visit for an admin to review.
+          default: 0
+          maximum: 30
+          minimum: 0
         liveness:
           type:
           - boolean
@@ -2886,7 +3504,7 @@ components:
           - integer
           - 'null'
           format: int32
-          description: In pixels. By default a sixth of the shorter side of what is watched.
+          description: In pixels. By default the collection's, or else a sixth of the shorter side of what is watched and at most 180.
           minimum: 0
         needs:
           oneOf:
@@ -2940,6 +3558,24 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Door'
+    EachOutcome:
+      type: object
+      required:
+      - pictures
+      properties:
+        pictures:
+          type: array
+          items:
+            $ref: '#/components/schemas/PictureOutcome'
+          description: In the order that they were sent.
+    Effect:
+      type: string
+      enum:
+      - added
+      - changed
+      - disabled
+      - unchanged
+      - skipped
     Enrolled:
       type: object
       required:
@@ -2974,6 +3610,63 @@ components:
       properties:
         enrolled:
           type: boolean
+    Entries:
+      type: object
+      required:
+      - time_zone
+      - kept_since
+      - rows
+      properties:
+        kept_since:
+          $ref: '#/components/schemas/Time'
+          description: The audit trail holds nothing from before this.
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/EntryRow'
+        time_zone:
+          type: string
+          description: The site's, in which days begin and end.
+    EntryRow:
+      type: object
+      description: One person's day. An erased person has only an id.
+      required:
+      - date
+      - doors
+      - first
+      - last
+      - entries
+      properties:
+        date:
+          type: string
+          format: date
+        display_name:
+          type:
+          - string
+          - 'null'
+        doors:
+          type: array
+          items:
+            type: string
+        entries:
+          type: integer
+          minimum: 0
+        external_id:
+          type:
+          - string
+          - 'null'
+        first:
+          $ref: '#/components/schemas/Time'
+        last:
+          $ref: '#/components/schemas/Time'
+        subject:
+          type:
+          - string
+          - 'null'
+        subject_id:
+          type:
+          - string
+          - 'null'
     Event:
       type: object
       description: An audit row with its names looked up, as the stream and webhooks send it.
@@ -2986,6 +3679,11 @@ components:
       properties:
         action:
           type: string
+        changed_key:
+          type:
+          - string
+          - 'null'
+          description: 'Of a change to a key: that key''s name. `detail` is its id.'
         collection:
           type:
           - string
@@ -2995,7 +3693,15 @@ components:
           - string
           - 'null'
           description: Why it was refused or failed; of a prompt, its words.
+        display_name:
+          type:
+          - string
+          - 'null'
         door:
+          type:
+          - string
+          - 'null'
+        external_id:
           type:
           - string
           - 'null'
@@ -3045,7 +3751,7 @@ components:
       - notice
       - prompt
       - change
-    ExportedPending:
+    ExportedCrop:
       type: object
       required:
       - id
@@ -3115,6 +3821,27 @@ components:
             format: float
           description: The leading ones; the rest count as zero. With none, the mean face.
       additionalProperties: false
+    Failing:
+      type: object
+      description: One of `door`, `key_name` and `subject` is set.
+      required:
+      - advice
+      properties:
+        advice:
+          type: string
+        door:
+          type:
+          - string
+          - 'null'
+        key_name:
+          type:
+          - string
+          - 'null'
+          description: Of a key that names no door.
+        subject:
+          type:
+          - string
+          - 'null'
     File:
       type: string
       format: binary
@@ -3154,6 +3881,7 @@ components:
       - warnings
       - current
       - alternatives
+      - failing
       - look_alikes
       - needs_better_photo
       - probes
@@ -3171,6 +3899,11 @@ components:
           type: integer
           description: 'The subjects that the figures come from: all, or a sample of 1000.'
           minimum: 0
+        failing:
+          type: array
+          items:
+            $ref: '#/components/schemas/Failing'
+          description: The doors and people that real visits of the last two weeks keep failing for.
         look_alikes:
           type: array
           items:
@@ -3260,11 +3993,18 @@ components:
           description: 'For admins: the nearest candidate''s.'
     Identity:
       type: object
+      required:
+      - groups
+      - time_zone
       properties:
         collection:
           type:
           - string
           - 'null'
+        groups:
+          type: array
+          items:
+            type: string
         role:
           oneOf:
           - $ref: '#/components/schemas/Role'
@@ -3275,6 +4015,147 @@ components:
           - string
           - 'null'
           description: Whom a token enrolls.
+        time_zone:
+          type: string
+          description: The site's, in which plain dates are read.
+    ImportFields:
+      type: object
+      required:
+      - file
+      properties:
+        apply:
+          type: boolean
+          description: Otherwise nothing changes, and the reply is a preview.
+        columns:
+          type: object
+          description: 'For each field that the headings do not settle: its column''s heading or number from 1, or null for none.'
+          additionalProperties:
+            type:
+            - string
+            - 'null'
+          propertyNames:
+            type: string
+            description: What a column can mean.
+            enum:
+            - external_id
+            - name
+            - first_name
+            - last_name
+            - department
+            - groups
+            - valid_from
+            - valid_until
+            - status
+            - photo
+        dates:
+          oneOf:
+          - $ref: '#/components/schemas/DateOrder'
+            description: Needed only if no date of the list shows it.
+          - type: 'null'
+        file:
+          type: string
+          description: A CSV or XLSX file, in base64.
+        partial:
+          type: boolean
+          description: The list has only some people, so nobody is disabled for being missing from it.
+        photos:
+          type: array
+          items:
+            type: string
+          description: The paths of the pictures that go with the list. The reply says whose each is.
+      additionalProperties: false
+    ImportOutcome:
+      type: object
+      required:
+      - headings
+      - columns
+      - problems
+      - notes
+      - people
+      - unmatched_photos
+      properties:
+        columns:
+          type: object
+          description: The number of each field's column, from 1.
+          additionalProperties:
+            type: integer
+            minimum: 0
+          propertyNames:
+            type: string
+            description: What a column can mean.
+            enum:
+            - external_id
+            - name
+            - first_name
+            - last_name
+            - department
+            - groups
+            - valid_from
+            - valid_until
+            - status
+            - photo
+        headings:
+          type: array
+          items:
+            type: string
+        notes:
+          type: array
+          items:
+            type: string
+          description: The rows that were passed over.
+        people:
+          type: array
+          items:
+            $ref: '#/components/schemas/ImportedPerson'
+          description: The list's people in its order, and then the leavers.
+        problems:
+          type: array
+          items:
+            type: string
+          description: While there are any, it cannot be applied.
+        unmatched_photos:
+          type: array
+          items:
+            type: string
+          description: The paths that are nobody's, or could be of two people.
+    ImportedPerson:
+      type: object
+      required:
+      - subject
+      - effect
+      - changes
+      - disabled
+      - samples
+      - photos
+      properties:
+        changes:
+          type: array
+          items:
+            type: string
+          description: For people to read.
+        disabled:
+          type: boolean
+        display_name:
+          type:
+          - string
+          - 'null'
+        effect:
+          $ref: '#/components/schemas/Effect'
+        external_id:
+          type:
+          - string
+          - 'null'
+        photos:
+          type: array
+          items:
+            type: string
+          description: The paths to enroll for them.
+        samples:
+          type: integer
+          description: How many they have so far.
+          minimum: 0
+        subject:
+          type: string
     Job:
       type: object
       required:
@@ -3413,13 +4294,13 @@ components:
           description: 'For a device: it follows this door''s rule, and works its relay.'
         expires:
           oneOf:
-          - $ref: '#/components/schemas/Time'
+          - $ref: '#/components/schemas/When'
           - type: 'null'
         groups:
           type: array
           items:
             type: string
-          description: 'For a device: it lets in only members of these groups.'
+          description: A device lets in only members of these groups. Reception puts visitors in them.
         name:
           type: string
         rate_limit:
@@ -3436,11 +4317,17 @@ components:
       type: object
       required:
       - keys
+      - revoked
       properties:
         keys:
           type: array
           items:
             $ref: '#/components/schemas/Key'
+        revoked:
+          type: array
+          items:
+            $ref: '#/components/schemas/RevokedKey'
+          description: Those that the audit trail may still name, the latest first.
     LookAlike:
       type: object
       required:
@@ -3458,6 +4345,38 @@ components:
         threshold:
           type: number
           format: float
+    ManyFields:
+      type: object
+      description: What is left out is kept, and null clears a time.
+      required:
+      - subjects
+      properties:
+        add_groups:
+          type: array
+          items:
+            type: string
+        disabled:
+          type:
+          - boolean
+          - 'null'
+        remove_groups:
+          type: array
+          items:
+            type: string
+        subjects:
+          type: array
+          items:
+            type: string
+          description: Their names. At most 10,000.
+        valid_from:
+          oneOf:
+          - $ref: '#/components/schemas/When'
+          - type: 'null'
+        valid_until:
+          oneOf:
+          - $ref: '#/components/schemas/When'
+          - type: 'null'
+      additionalProperties: false
     Model:
       type: object
       required:
@@ -3599,7 +4518,6 @@ components:
           type:
           - string
           - 'null'
-          description: Null once that key is revoked.
         subject:
           type: string
     Period:
@@ -3668,6 +4586,22 @@ components:
           type:
           - string
           - 'null'
+    PictureOutcome:
+      type: object
+      description: It has either a sample or a problem.
+      required:
+      - pending
+      properties:
+        pending:
+          type: boolean
+        problem:
+          oneOf:
+          - $ref: '#/components/schemas/Problem'
+          - type: 'null'
+        sample:
+          oneOf:
+          - $ref: '#/components/schemas/EnrolledSample'
+          - type: 'null'
     Pose:
       type: object
       description: 'In degrees: toward the picture''s right, downward, and clockwise.'
@@ -3906,6 +4840,22 @@ components:
           - 'null'
           default: null
       additionalProperties: false
+    RevokedKey:
+      type: object
+      required:
+      - id
+      - name
+      - role
+      - revoked
+      properties:
+        id:
+          type: string
+        name:
+          type: string
+        revoked:
+          $ref: '#/components/schemas/Time'
+        role:
+          $ref: '#/components/schemas/Role'
     Role:
       type: string
       enum:
@@ -3914,11 +4864,14 @@ components:
       - device
       - viewer
       - sign_in
+      - reception
+      - trainer
     Sample:
       type: object
       required:
       - id
       - created
+      - learned
       properties:
         box:
           oneOf:
@@ -3929,6 +4882,9 @@ components:
           $ref: '#/components/schemas/Time'
         id:
           type: string
+        learned:
+          type: boolean
+          description: Whether it came from a live visit, and not from an enrolment.
     Samples:
       type: object
       required:
@@ -3997,6 +4953,7 @@ components:
       - metadata
       - samples
       - disabled
+      - visitor
       - groups
       - credentials
       - created
@@ -4009,11 +4966,19 @@ components:
           minimum: 0
         disabled:
           type: boolean
+        display_name:
+          type:
+          - string
+          - 'null'
         expires:
           oneOf:
           - $ref: '#/components/schemas/Time'
             description: When the subject will be erased.
           - type: 'null'
+        external_id:
+          type:
+          - string
+          - 'null'
         groups:
           type: array
           items:
@@ -4040,6 +5005,8 @@ components:
           oneOf:
           - $ref: '#/components/schemas/Time'
           - type: 'null'
+        visitor:
+          type: boolean
     SubjectExport:
       type: object
       required:
@@ -4047,6 +5014,7 @@ components:
       - model
       - samples
       - pending
+      - visits
       - trained_models
       - audit
       properties:
@@ -4060,7 +5028,7 @@ components:
         pending:
           type: array
           items:
-            $ref: '#/components/schemas/ExportedPending'
+            $ref: '#/components/schemas/ExportedCrop'
           description: Pictures that wait for approval.
         samples:
           type: array
@@ -4073,9 +5041,14 @@ components:
           items:
             type: string
           description: Models that learned from this person.
+        visits:
+          type: array
+          items:
+            $ref: '#/components/schemas/ExportedCrop'
+          description: The visits that doors keep.
     SubjectFields:
       type: object
-      description: What is left out is kept, and null clears a time.
+      description: What is left out is kept, and null clears.
       properties:
         credentials:
           type:
@@ -4088,10 +5061,20 @@ components:
           type:
           - boolean
           - 'null'
+        display_name:
+          type:
+          - string
+          - 'null'
+          description: What people see. Two subjects may share one.
         expires:
           oneOf:
-          - $ref: '#/components/schemas/Time'
+          - $ref: '#/components/schemas/When'
           - type: 'null'
+        external_id:
+          type:
+          - string
+          - 'null'
+          description: Such as a staff number. It is unique in its collection.
         groups:
           type:
           - array
@@ -4110,11 +5093,11 @@ components:
           description: 'The name: needed to make a subject, and a new one renames it.'
         valid_from:
           oneOf:
-          - $ref: '#/components/schemas/Time'
+          - $ref: '#/components/schemas/When'
           - type: 'null'
         valid_until:
           oneOf:
-          - $ref: '#/components/schemas/Time'
+          - $ref: '#/components/schemas/When'
           - type: 'null'
       additionalProperties: false
     SubjectPage:
@@ -4285,6 +5268,54 @@ components:
           - string
           - 'null'
           description: Once it has opened.
+    VisitPage:
+      type: object
+      required:
+      - visits
+      properties:
+        next:
+          type:
+          - string
+          - 'null'
+        visits:
+          type: array
+          items:
+            $ref: '#/components/schemas/Visit'
+    Visitor:
+      type: object
+      required:
+      - subject
+      - groups
+      properties:
+        display_name:
+          type:
+          - string
+          - 'null'
+        expires:
+          oneOf:
+          - $ref: '#/components/schemas/Time'
+            description: When they are erased.
+          - type: 'null'
+        groups:
+          type: array
+          items:
+            type: string
+        subject:
+          type: string
+          description: The unique name that the service has given them.
+        valid_from:
+          oneOf:
+          - $ref: '#/components/schemas/Time'
+          - type: 'null'
+    Visitors:
+      type: object
+      required:
+      - visitors
+      properties:
+        visitors:
+          type: array
+          items:
+            $ref: '#/components/schemas/Visitor'
     Webhook:
       type: object
       required:
@@ -4368,6 +5399,10 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Webhook'
+    When:
+      type: string
+      description: RFC 3339; or, in the site's time zone, a time with no offset or a plain date. As an end, a date includes its day.
+      example: 2027-01-31
   securitySchemes:
     key:
       type: http

@@ -61,6 +61,8 @@ mod sheet;
 mod store;
 #[cfg(feature = "server")]
 mod tls;
+#[cfg(feature = "server")]
+mod whole_numbers;
 
 #[cfg(feature = "server")]
 #[doc(hidden)]

@@ -39,12 +39,18 @@ pub struct Connection {
     pub storage: Storage,
 }
 
-/// How to look at pictures.
 #[derive(clap::Args)]
-pub struct Look {
+pub struct InCollection {
     /// The gallery [default: the key's own, or default]
     #[arg(long)]
     collection: Option<String>,
+}
+
+/// How to look at pictures.
+#[derive(clap::Args)]
+pub struct Look {
+    #[command(flatten)]
+    pub within: InCollection,
     /// Each picture is one face, however tight
     #[arg(long)]
     cropped: bool,
@@ -69,14 +75,38 @@ pub struct Refusal {
     pub detail: String,
 }
 
+pub type Query = Vec<(&'static str, String)>;
+
+/// Leaves out the options that have no value.
+pub fn query<const N: usize>(options: [(&'static str, Option<String>); N]) -> Query {
+    options.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+}
+
+/// A reply's field as text, or a dash for none.
+pub fn text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) if !items.is_empty() => Vec::from_iter(items.iter().map(text)).join("; "),
+        Value::Number(number) => number.to_string(),
+        _ => "-".into(),
+    }
+}
+
+/// The items of a reply's list.
+pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+impl InCollection {
+    pub fn query(&self) -> Query {
+        query([("collection", self.collection.clone())])
+    }
+}
+
 impl Look {
-    pub fn query(&self) -> Vec<(&'static str, String)> {
-        let options = [
-            ("collection", self.collection.clone()),
-            ("cropped", Some(self.cropped.to_string())),
-            ("min_face", self.min_face.map(|size| size.to_string())),
-        ];
-        options.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    pub fn query(&self) -> Query {
+        let min_face = self.min_face.map(|size| size.to_string());
+        [self.within.query(), query([("cropped", Some(self.cropped.to_string())), ("min_face", min_face)])].concat()
     }
 }
 
@@ -140,6 +170,11 @@ impl Client {
 
     /// Fails with a [`Refusal`] if the service says no.
     pub fn call(&self, method: &str, path: &str, query: &[(&str, String)], body: &[u8]) -> Result<Value> {
+        Ok(serde_json::from_slice(&self.fetch(method, path, query, body)?).unwrap_or_default())
+    }
+
+    /// The same, for a reply of any kind.
+    pub fn fetch(&self, method: &str, path: &str, query: &[(&str, String)], body: &[u8]) -> Result<Vec<u8>> {
         let address = format!("{}{path}?{}", self.url, serde_urlencoded::to_string(query)?);
         let request = Request::builder()
             .method(method)
@@ -157,10 +192,11 @@ impl Client {
             }
         }
         let status = response.status();
-        let reply = response.body_mut().read_json().unwrap_or(Value::Null);
+        let reply = response.body_mut().with_config().read_to_vec()?;
         if status.is_success() {
             return Ok(reply);
         }
+        let reply: Value = serde_json::from_slice(&reply).unwrap_or_default();
         let text = |field: &str, otherwise: &str| reply[field].as_str().unwrap_or(otherwise).to_owned();
         let detail = text("detail", "the address is not an eigengate service");
         Err(Refusal { status: status.as_u16(), code: text("code", status.as_str()), detail }.into())

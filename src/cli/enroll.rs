@@ -1,14 +1,16 @@
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use rayon::prelude::*;
+use engine::model::sources::{self, Source};
 use serde::Serialize;
 
-use super::client::{Client, Connection, Look, Refusal};
-use super::output::{Bar, Format};
-use engine::model::sources::{self, Source};
-use engine::progress::Progress;
+use super::batch::{self, Batch};
+use super::client::{Connection, Look};
+use super::output::Format;
+
+/// A folder with one of these names holds pictures, and is nobody's name.
+const PICTURE_FOLDERS: [&str; 8] = ["photo", "photos", "pictures", "pics", "images", "img", "faces", "fotos"];
 
 /// Enroll people in a running service. Exits with 1 if any picture was refused
 #[derive(clap::Args)]
@@ -16,7 +18,8 @@ use engine::progress::Progress;
     after_help = "Examples:\n  eigengate enroll --subject \"Ada Lovelace\" ada-1.jpg ada-2.jpg\n  eigengate enroll staff/"
 )]
 pub struct Args {
-    /// A folder with a folder for each person; or, with --subject, that person's pictures
+    /// A folder with a folder for each person, or a flat folder whose files are named after them; or, with
+    /// --subject, that person's pictures
     #[arg(required = true)]
     paths: Vec<PathBuf>,
     #[arg(long)]
@@ -32,119 +35,74 @@ pub struct Args {
     format: Format,
 }
 
-#[derive(Default, Serialize)]
-struct Outcome {
-    /// The number of pictures taken, by subject.
-    enrolled: BTreeMap<String, usize>,
-    /// The same, of pictures that wait for an admin's approval.
-    pending: BTreeMap<String, usize>,
-    refused: Vec<Refused>,
-}
-
-enum Answer {
-    Enrolled,
-    Pending,
-    Refused(Refused),
-}
-
 #[derive(Serialize)]
-struct Refused {
-    file: String,
-    subject: String,
-    code: String,
-    detail: String,
+struct Outcome {
+    #[serde(flatten)]
+    pictures: batch::Outcome,
+    /// The people of whom no picture was taken.
+    no_photo: Vec<String>,
 }
 
 pub fn run(args: Args) -> Result<bool> {
     let client = args.connection.client()?;
-    let sources = args.sources()?;
-    let bar = Bar::new();
-    bar.begin("Enrolling", sources.len());
-    let mut by_person = BTreeMap::<_, Vec<_>>::new();
-    for Source { path, person } in sources {
-        by_person.entry(person).or_default().push(path);
-    }
-    // A person's pictures go in order, since each is checked against those before it.
-    let of_person = |(subject, paths): (&String, &Vec<PathBuf>)| {
-        paths
-            .iter()
-            .map(|path| args.send(&client, subject, path).inspect(|_| bar.advance()))
-            .collect::<Result<Vec<_>>>()
-    };
-    let answers = by_person.par_iter().map(of_person).collect::<Result<Vec<_>>>()?;
-    drop(bar);
-    let mut outcome = Outcome::default();
-    for (subject, answers) in by_person.keys().zip(answers) {
-        for answer in answers {
-            match answer {
-                Answer::Enrolled => *outcome.enrolled.entry(subject.clone()).or_default() += 1,
-                Answer::Pending => *outcome.pending.entry(subject.clone()).or_default() += 1,
-                Answer::Refused(refused) => outcome.refused.push(refused),
-            }
-        }
-    }
-    args.format.print(&outcome, Outcome::lines)?;
-    Ok(outcome.refused.is_empty())
-}
-
-impl Outcome {
-    fn lines(&self) -> Vec<String> {
-        let refused =
-            self.refused.iter().map(|Refused { file, code, detail, .. }| format!("refused {file}: {detail} ({code})"));
-        let pending = self
-            .pending
-            .iter()
-            .map(|(subject, count)| format!("waiting for an admin's approval: {count} of {subject}"));
-        let total = format!(
-            "pictures enrolled: {}; people: {}; pictures refused: {}",
-            self.enrolled.values().sum::<usize>(),
-            self.enrolled.len(),
-            self.refused.len()
-        );
-        refused.chain(pending).chain([total]).collect()
-    }
+    let people = args.people()?;
+    let pictures = Batch { client: &client, query: args.look.query(), force: args.force }.enroll(&people)?;
+    let no_photo = people.into_keys().filter(|subject| !pictures.has_taken(subject)).collect();
+    let outcome = Outcome { pictures, no_photo };
+    args.format.print(&outcome, |Outcome { pictures, no_photo }| {
+        pictures
+            .lines()
+            .into_iter()
+            .chain(no_photo.iter().map(|name| format!("no photo was taken of {name}")))
+            .collect()
+    })?;
+    Ok(outcome.pictures.refused.is_empty() && outcome.no_photo.is_empty())
 }
 
 impl Args {
-    fn sources(&self) -> Result<Vec<Source>> {
-        let mut all = Vec::new();
+    /// Each person's files. A person's folder may have none.
+    fn people(&self) -> Result<BTreeMap<String, Vec<PathBuf>>> {
+        let mut people = BTreeMap::<_, Vec<_>>::new();
         for path in &self.paths {
             ensure!(path.exists(), "there is no {}", path.display());
-            ensure!(
-                path.is_dir() || self.subject.is_some(),
-                "say whose picture {} is, with --subject NAME",
-                path.display()
-            );
-            all.extend(if path.is_dir() {
-                sources::find(path)?
-            } else {
-                vec![Source { path: path.clone(), person: String::new() }]
-            });
+            match &self.subject {
+                Some(subject) if path.is_file() => people.entry(subject.clone()).or_default().push(path.clone()),
+                Some(subject) => {
+                    people
+                        .entry(subject.clone())
+                        .or_default()
+                        .extend(sources::find(path)?.into_iter().map(|one| one.path));
+                }
+                None => {
+                    ensure!(path.is_dir(), "say whose picture {} is, with --subject NAME", path.display());
+                    for (person, files) in people_in(path)? {
+                        ensure!(
+                            !people.contains_key(&person) || person.contains(char::is_alphabetic),
+                            "two of the folders have a picture called {person}; give the folder that holds them both"
+                        );
+                        people.entry(person).or_default().extend(files);
+                    }
+                }
+            }
         }
-        Ok(all
-            .into_iter()
-            .map(|source| Source { person: self.subject.clone().unwrap_or(source.person), ..source })
-            .collect())
+        Ok(people)
     }
+}
 
-    /// A refusal that would meet every picture alike is an error.
-    fn send(&self, client: &Client, subject: &str, path: &PathBuf) -> Result<Answer> {
-        let refused = |code, detail| {
-            Ok(Answer::Refused(Refused { file: path.display().to_string(), subject: subject.into(), code, detail }))
-        };
-        let file = match std::fs::read(path) {
-            Ok(file) => file,
-            Err(cause) => return refused("unreadable".into(), cause.to_string()),
-        };
-        let query = [self.look.query(), vec![("subject", subject.into()), ("force", self.force.to_string())]].concat();
-        let error = match client.call("POST", "/v1/enroll", &query, &file) {
-            Ok(reply) if reply["pending"] == true => return Ok(Answer::Pending),
-            Ok(_) => return Ok(Answer::Enrolled),
-            Err(error) => error,
-        };
-        match error.downcast()? {
-            Refusal { status: 400 | 409 | 413 | 415 | 422, code, detail } => refused(code, detail),
-            refusal => Err(refusal.into()),
+fn people_in(folder: &Path) -> Result<BTreeMap<String, Vec<PathBuf>>> {
+    let mut people = BTreeMap::<_, Vec<_>>::new();
+    for Source { path, person } in sources::find(folder)? {
+        people.entry(person).or_default().push(path);
+    }
+    for inner in sources::folders(folder)? {
+        let name = inner.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        if !PICTURE_FOLDERS.contains(&name.to_lowercase().as_str()) {
+            people.entry(name).or_default();
+        } else if people.remove(&name).is_some() {
+            for (person, files) in people_in(&inner)? {
+                people.entry(person).or_default().extend(files);
+            }
         }
     }
+    Ok(people)
 }

@@ -6,12 +6,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use engine::imaging::{DecodeError, MAX_BYTES};
 use engine::model::Model;
 
 pub const BUILT_IN: &str = "built-in";
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Refuses a file that is too large without reading it. The error does not name it.
+pub fn picture(path: &Path) -> Result<Vec<u8>> {
+    anyhow::ensure!(path.metadata()?.len() <= MAX_BYTES as u64, DecodeError::TooManyBytes);
+    Ok(std::fs::read(path)?)
 }
 
 /// Replaces the file whole or not at all, and makes its folder.

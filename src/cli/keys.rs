@@ -2,8 +2,8 @@ use anyhow::Result;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::client::Connection;
-use super::output::Format;
+use super::client::{Connection, items, text};
+use super::output::{Format, columns};
 use super::storage::Storage;
 use crate::service::{self, Role};
 
@@ -31,15 +31,15 @@ enum Action {
         /// The only collection that it sees
         #[arg(long)]
         collection: Option<String>,
-        /// For a device: let in only members of these groups
+        /// A device lets in only members of these groups; reception puts visitors in them
         #[arg(long, value_delimiter = ',')]
         groups: Vec<String>,
         /// For a device: follow this door's rule, and work its relay
         #[arg(long)]
         door: Option<String>,
-        /// Such as 2030-01-31T18:00:00Z
+        /// Its last day, such as 2030-01-31, or a time, such as 2030-01-31T18:00:00Z
         #[arg(long, value_name = "TIME")]
-        expires: Option<jiff::Timestamp>,
+        expires: Option<String>,
         /// Requests a second [default: 60 for a device]
         #[arg(long)]
         rate_limit: Option<u32>,
@@ -70,11 +70,9 @@ struct Target {
 }
 
 pub fn run(Args { action }: Args) -> Result<()> {
-    let secret = |reply: &Value| vec![text(&reply["key"]).into()];
+    let secret = |reply: &Value| vec![text(&reply["key"])];
     match action {
-        Action::List(call) => {
-            call.send("GET", "", None, |reply| reply["keys"].as_array().into_iter().flatten().map(line).collect())
-        }
+        Action::List(call) => call.send("GET", "", None, table),
         Action::Create { name, role, collection, groups, door, expires, rate_limit, call } => {
             let fields = json!({"name": name, "role": role, "collection": collection, "groups": groups, "door": door, "expires": expires, "rate_limit": rate_limit});
             call.send("POST", "", Some(fields), secret)
@@ -113,12 +111,8 @@ impl Target {
     }
 }
 
-fn line(key: &Value) -> String {
-    let [id, role, collection, last_used, name] =
-        ["id", "role", "collection", "last_used", "name"].map(|field| text(&key[field]));
-    format!("{id:36}  {role:6}  {collection:12}  {last_used:24}  {name}")
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or("-")
+fn table(reply: &Value) -> Vec<String> {
+    let fields = ["id", "role", "collection", "door", "groups", "expires", "last_used", "name"];
+    let rows = items(&reply["keys"]).map(|key| fields.map(|field| text(&key[field])));
+    columns(["Id", "Role", "Collection", "Door", "Groups", "Expires", "Last used", "Name"], rows)
 }

@@ -1,25 +1,34 @@
 //! The command line. Results go to standard output, and progress to standard error.
 
 mod backup;
+mod batch;
 mod client;
 mod demo;
 mod enroll;
+mod entries;
 mod files;
+mod import;
 mod keys;
 mod logging;
 mod models;
 mod output;
+mod people;
 mod project;
 mod recognise;
 mod serve;
 mod storage;
 mod study;
 mod train;
+mod visitor;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::ContextKind;
 use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::whole_numbers::without_point;
 
 #[derive(Parser)]
 #[command(version, about, args_conflicts_with_subcommands = true, next_help_heading = "With no command, it serves")]
@@ -46,6 +55,10 @@ enum Command {
     #[command(after_help = "Example:\n  eigengate demo --save faces/")]
     Demo(demo::Args),
     Enroll(enroll::Args),
+    Import(import::Args),
+    People(people::Args),
+    Visitor(visitor::Args),
+    Entries(entries::Args),
     Identify(recognise::Identify),
     Verify(recognise::Verify),
     Keys(keys::Args),
@@ -70,7 +83,7 @@ enum Command {
 
 /// 0 for success, 1 for an answer of no, and 2 for an error.
 pub fn run() -> ExitCode {
-    let Cli { command, serve } = Cli::parse();
+    let Cli { command, serve } = parse();
     match dispatch(command.unwrap_or(Command::Serve(serve))) {
         Ok(is_yes) => ExitCode::from(u8::from(!is_yes)),
         Err(error) => {
@@ -80,14 +93,38 @@ pub fn run() -> ExitCode {
     }
 }
 
+/// An argument such as `30.0` that is refused is tried again as `30`.
+fn parse() -> Cli {
+    let mut arguments = Vec::from_iter(std::env::args_os());
+    loop {
+        let refusal = match Cli::try_parse_from(&arguments) {
+            Ok(cli) => return cli,
+            Err(refusal) => refusal,
+        };
+        let value = refusal.get(ContextKind::InvalidValue).map(ToString::to_string).unwrap_or_default();
+        let option = refusal.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+        let option = option.split(' ').next().unwrap_or_default();
+        let is_it =
+            |pair: &[OsString]| (pair[0] == option && pair[1] == *value) || pair[1] == *format!("{option}={value}");
+        let Some((place, whole)) = arguments.windows(2).position(is_it).zip(without_point(&value)) else {
+            refusal.exit()
+        };
+        arguments[place + 1] = arguments[place + 1].to_string_lossy().replace(&value, whole).into();
+    }
+}
+
 fn dispatch(command: Command) -> Result<bool> {
     match command {
         Command::Enroll(args) => return enroll::run(args),
+        Command::Import(args) => return import::run(args),
         Command::Verify(args) => return recognise::verify(args),
         Command::Ready(address) => return Ok(address.is_ready()),
         Command::Serve(args) => serve::run(args)?,
         Command::Demo(args) => demo::run(args)?,
         Command::Identify(args) => recognise::identify(args)?,
+        Command::People(args) => people::run(args)?,
+        Command::Visitor(args) => visitor::run(args)?,
+        Command::Entries(args) => entries::run(args)?,
         Command::Keys(args) => keys::run(args)?,
         Command::UseModel(args) => models::use_model(args)?,
         Command::Backup(args) => backup::back_up(args)?,

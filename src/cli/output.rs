@@ -32,6 +32,17 @@ impl Format {
     }
 }
 
+/// Text in columns, under their headings.
+pub fn columns<const N: usize>(headings: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Vec<String> {
+    let rows = Vec::from_iter([headings.map(String::from)].into_iter().chain(rows));
+    let widths: [usize; N] = std::array::from_fn(|n| rows.iter().map(|row| row[n].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "));
+        String::from_iter(cells).trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
+}
+
 /// Keeps a name from steering the terminal.
 pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")

@@ -1,3 +1,4 @@
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -5,6 +6,7 @@ use serde::Serialize;
 
 use super::files;
 use super::output::{Bar, Format, name_skipped, printable};
+use crate::whole_numbers;
 use engine::face::{self, Finder};
 use engine::imaging::{Detail, Picture};
 use engine::model::sources::{self, Source};
@@ -19,13 +21,17 @@ use engine::subspace::Keep;
   eigengate train people/ --recipe door --out site.model
   eigengate train people/ --recipe fisher --network face.onnx --out site.model
   eigengate train scans/ --recipe depth --focal-length 365 --out depth.model
+  eigengate train orl/ --recipe textbook --cropped --first 5 --components 40 --out orl.model
   eigengate train crops/ --recipe textbook --cropped --size 25x25 --components 10 --out classic.model")]
 pub struct Args {
-    /// A folder per person, a flat folder, or a file that lists pictures
+    /// A folder per person, a flat folder, or a file that lists pictures, as `path` or `path;label`
     pictures: PathBuf,
     /// Where to write the model
     #[arg(long)]
     out: PathBuf,
+    /// Learn from only each person's first N pictures; `evaluate --enroll N` then tests on the rest
+    #[arg(long, value_name = "N")]
+    first: Option<NonZeroUsize>,
     /// textbook, fisher, door, depth, or a JSON file with a recipe
     #[arg(long, default_value = "door")]
     recipe: String,
@@ -88,7 +94,7 @@ struct Summary {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let sources = sources::find(&args.pictures)?;
+    let sources = args.sources()?;
     let bar = Bar::new();
     let recipe = args.recipe(&sources)?;
     let finder = args.finder(&sources, &bar)?;
@@ -132,6 +138,17 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 impl Args {
+    fn sources(&self) -> Result<Vec<Source>> {
+        let all = sources::find(&self.pictures)?;
+        let most = self.first.map_or(usize::MAX, usize::from);
+        Ok(all
+            .iter()
+            .zip(sources::turns(&all))
+            .filter(|(_, turn)| *turn < most)
+            .map(|(source, _)| source.clone())
+            .collect())
+    }
+
     fn recipe(&self, sources: &[Source]) -> Result<Recipe> {
         let mut recipe = Recipe::named(&self.recipe).map_or_else(|| read_recipe(Path::new(&self.recipe)), Ok)?;
         if let Some(path) = &self.network {
@@ -179,7 +196,9 @@ impl Args {
 
 fn read_recipe(path: &Path) -> Result<Recipe> {
     ensure!(path.is_file(), "the recipe must be one of {}, or a JSON file", Recipe::NAMES.join(", "));
-    serde_json::from_str(&files::read_text(path)?).with_context(|| path.display().to_string())
+    let text = files::read_text(path)?;
+    let recipe = serde_json::from_str(&text).or_else(|fault| whole_numbers::from_json(&text).ok_or(fault));
+    recipe.with_context(|| path.display().to_string())
 }
 
 fn parse_range(text: &str) -> Result<InputRange, &'static str> {

@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use crate::harness::{Server, Site, column, photo, until, vector};
 
-/// Who besides an admin gets past each route's check: `e`nroll, `d`evice, `t`oken, `v`iewer, `s`ign-in, or
-/// `*` for no key at all. `c` admits a check's token alone.
+/// Who besides an admin gets past each route's check: `e`nroll, `d`evice, `t`oken, `v`iewer, `s`ign-in,
+/// `r`eception, trai`n`er, or `*` for no key at all. `c` admits a check's token alone.
 const ROUTES: &str = "
-    GET /healthz *, GET /readyz *, GET /metrics, GET /v1/whoami edtvs, POST /v1/enroll et, POST /v1/enroll/bulk,
-    POST /v1/identify d, POST /v1/verify d, POST /v1/compare, POST /v1/detect et, POST /v1/project,
+    GET /healthz *, GET /readyz *, GET /metrics, GET /v1/whoami edtvsrn, POST /v1/enroll et, POST /v1/enroll/bulk,
+    POST /v1/identify d, POST /v1/verify d, POST /v1/compare, POST /v1/detect etr, POST /v1/project,
     GET /v1/subjects, POST /v1/subjects e, GET /v1/subjects/{subject}, PATCH /v1/subjects/{subject},
     DELETE /v1/subjects/{subject} s, DELETE /v1/subjects/{subject}/lock, GET /v1/subjects/{subject}/export,
     GET /v1/subjects/{subject}/samples, DELETE /v1/subjects/{subject}/samples/{sample},
@@ -25,14 +25,17 @@ const ROUTES: &str = "
     POST /v1/doors/{name}/unlock, PUT /v1/doors/{name}/state, POST /v1/doors/{name}/credential d,
     DELETE /v1/doors/{name}, GET /v1/site, PATCH /v1/site, GET /v1/groups, PATCH /v1/keys/{id}, POST /v1/checks s,
     GET /v1/checks/{id} s, POST /v1/qr s, GET /v1/subjects/{subject}/enrolled s, POST /v1/check/frame c,
-    GET /.well-known/jwks.json *";
+    GET /.well-known/jwks.json *, POST /v1/enroll/each e, PATCH /v1/subjects, POST /v1/import, GET /v1/visitors r,
+    POST /v1/visitors r, DELETE /v1/visitors/{subject} r, GET /v1/visits, GET /v1/visits/{id}/crop,
+    POST /v1/visits/{id}/assign, DELETE /v1/visits/{id}, GET /v1/entries, GET /v1/entries.csv";
 
 const COMPREFACE_ROUTES: &str = "
-    GET /recognition/subjects, POST /recognition/subjects e, DELETE /recognition/subjects, PUT /recognition/subjects/1,
-    DELETE /recognition/subjects/1, GET /recognition/faces, POST /recognition/faces e, DELETE /recognition/faces,
-    DELETE /recognition/faces/1, GET /recognition/faces/1/img, POST /recognition/recognize d,
-    POST /recognition/faces/1/verify d, POST /detection/detect e, POST /verification/verify,
-    POST /recognition/faces/delete";
+    GET /recognition/subjects n, POST /recognition/subjects en, DELETE /recognition/subjects, PUT /recognition/subjects/1,
+    DELETE /recognition/subjects/1 n, GET /recognition/faces n, POST /recognition/faces en, DELETE /recognition/faces,
+    DELETE /recognition/faces?subject=1 n, DELETE /recognition/faces/1 n, GET /recognition/faces/1/img n,
+    POST /recognition/recognize dn, POST /recognition/faces/1/verify dn, POST /detection/detect en,
+    POST /verification/verify, POST /recognition/faces/delete n, POST /recognition/embeddings/recognize,
+    POST /recognition/embeddings/faces/1/verify, POST /verification/embeddings/verify";
 
 fn table(text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
     text.split(',')
@@ -69,6 +72,8 @@ fn every_route_admits_its_roles_and_no_other() {
         ('d', device),
         ('v', server.as_role("viewer", json!({}))),
         ('s', server.as_role("sign_in", json!({"collection": "default"}))),
+        ('r', server.as_role("reception", json!({"groups": ["guests"]}))),
+        ('n', server.as_role("trainer", json!({"collection": "default"}))),
         ('t', server.with_key(token.as_str().unwrap())),
         ('-', server.with_key("wrong")),
     ];
@@ -160,14 +165,13 @@ fn a_bound_admin_sees_nothing_outside_and_makes_no_wider_key() {
 fn keys_expire_rotate_and_are_revoked_at_once() {
     let server = Server::start();
     let status = |key: &Value| server.with_key(key["key"].as_str().unwrap()).call("GET /v1/whoami", ()).status;
-    assert_eq!(
-        status(
-            &server
-                .call("POST /v1/keys", json!({"name": "old", "role": "device", "expires": "2001-01-01T00:00:00Z"}))
-                .expect(201)
-        ),
-        401
-    );
+    let until =
+        |expires: &str| server.call("POST /v1/keys", json!({"name": "brief", "role": "device", "expires": expires}));
+    until("2020-01-01").refused(400, "invalid_request");
+    let brief = until(&(server.site.now() + Duration::from_secs(60)).to_string()).expect(201);
+    assert_eq!(status(&brief), 200);
+    server.pass(Duration::from_secs(61));
+    assert_eq!(status(&brief), 401);
     let first = server.call("POST /v1/keys", json!({"name": "door", "role": "device"})).expect(201);
     let path = format!("/v1/keys/{}", first["id"].as_str().unwrap());
     assert_eq!(

@@ -50,6 +50,10 @@ impl Face {
         1.0 / (1.0 + (-self.odds / 2.0).exp())
     }
 
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.bounds().overlap(&other.bounds()) >= SAME_FACE
+    }
+
     pub fn mapped(&self, by: &Similarity) -> Self {
         Self { shape: self.shape.mapped(by), ..*self }
     }
@@ -111,7 +115,7 @@ impl Finder {
         for pose in refined(&self.refiner, picture, &proposals, WINDOW_ODDS) {
             if faces.iter().all(|face| face.bounds().overlap(&Bounds::of(&pose)) < SAME_FACE) {
                 let face = self.settle(picture, &pose);
-                let is_new = faces.iter().all(|other| other.bounds().overlap(&face.bounds()) < SAME_FACE);
+                let is_new = faces.iter().all(|other| !other.is_same_as(&face));
                 let is_wanted = face.bounds().width >= 0.8 * smallest;
                 if face.odds >= FACE_ODDS && is_new && is_wanted {
                     faces.push(face);

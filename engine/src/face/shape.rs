@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use nalgebra::{Complex, Matrix3, Matrix3x2, Vector2};
 
-use crate::imaging::{Patch, Point, Pyramid, Similarity, upright};
+use crate::imaging::{Patch, Picture, Point, Pyramid, Similarity, upright};
 
 pub const LANDMARKS: usize = 42;
 
@@ -205,6 +205,13 @@ impl Bounds {
 
     pub fn scaled(&self, by: f32) -> Self {
         Self { x: self.x * by, y: self.y * by, width: self.width * by, height: self.height * by }
+    }
+
+    /// From a picture's square pixels to its file's own.
+    pub fn in_file_of(&self, picture: &Picture) -> Self {
+        let left = picture.to_file(Point::new(self.x, self.y)).x.round();
+        let right = picture.to_file(Point::new(self.x + self.width, self.y)).x.round();
+        Self { x: left, width: right - left, ..*self }
     }
 
     /// The whole pixels that it covers in a picture of this size: at least one.

@@ -62,20 +62,20 @@ impl Channels {
         let columns = axis(centre.x, self.width);
         let rows = axis(centre.y, self.height);
         vectorised!(simd => {
-                    for (out, (top, bottom, down)) in out.chunks_exact_mut(4).zip(rows) {
-                        let top = self.row(top);
-        let bottom = self.row(bottom);
-                        for (out, (left, right, across)) in out.iter_mut().zip(columns) {
-                            let a = load(simd, &top[left]);
-        let b = load(simd, &top[right]);
-                            let c = load(simd, &bottom[left]);
-        let d = load(simd, &bottom[right]);
-                            let upper = (b - a).mul_add(across, a);
-        let lower = (d - c).mul_add(across, c);
-                            (lower - upper).mul_add(down, upper).store_array(out);
-                        }
-                    }
-                });
+            for (out, (top, bottom, down)) in out.chunks_exact_mut(4).zip(rows) {
+                let top = self.row(top);
+                let bottom = self.row(bottom);
+                for (out, (left, right, across)) in out.iter_mut().zip(columns) {
+                    let a = load(simd, &top[left]);
+                    let b = load(simd, &top[right]);
+                    let c = load(simd, &bottom[left]);
+                    let d = load(simd, &bottom[right]);
+                    let upper = (b - a).mul_add(across, a);
+                    let lower = (d - c).mul_add(across, c);
+                    (lower - upper).mul_add(down, upper).store_array(out);
+                }
+            }
+        });
         out
     }
 

@@ -5,18 +5,37 @@ use std::io::Cursor;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
-use super::limits::{DecodeError, MAX_DECODED_BYTES, MAX_PIXELS, check_pixels, check_size};
-use super::{Detail, Grey, Picture, jpeg};
+use super::limits::{DecodeError, MAX_DECODED_BYTES, check_pixels, check_size};
+use super::{Detail, Grey, Picture, heic, jpeg, tiff};
 
 impl Picture {
-    /// In grey, and upright.
+    /// In grey, upright, and with square pixels.
     pub fn decode(file: &[u8], detail: Detail) -> Result<Self, DecodeError> {
+        let picture = Self::decode_what_arrived(file, detail)?;
+        if picture.is_cut_short { Err(DecodeError::cut_short()) } else { Ok(picture) }
+    }
+
+    /// The same, but a camera's JPEG may lack its end.
+    pub fn decode_what_arrived(file: &[u8], detail: Detail) -> Result<Self, DecodeError> {
         check_size(file)?;
         if jpeg::is_jpeg(file) {
-            jpeg::decode(file, detail)
-        } else {
-            Ok(Grey::from_colour(decode_colour(file)?).into())
+            return jpeg::decode(file, detail);
         }
+        let picture = Self::from(Grey::from_colour(decode_colour(file)?));
+        Ok(picture.unsqueezed(png_pixel_shape(file).unwrap_or(1.0)))
+    }
+}
+
+/// The two numbers of a `pHYs` chunk with no unit, which ffmpeg fills with a pixel's width and height.
+fn png_pixel_shape(file: &[u8]) -> Option<f32> {
+    let mut rest = file.strip_prefix(b"\x89PNG\r\n\x1a\n")?;
+    loop {
+        let (&[l3, l2, l1, l0, ref kind @ ..], body) = rest.split_first_chunk::<8>()?;
+        if let (b"pHYs", &[w3, w2, w1, w0, h3, h2, h1, h0, 0, ..]) = (kind, body) {
+            return Some(u32::from_be_bytes([w3, w2, w1, w0]) as f32 / u32::from_be_bytes([h3, h2, h1, h0]) as f32);
+        }
+        // A checksum follows the body.
+        rest = body.get(u32::from_be_bytes([l3, l2, l1, l0]) as usize..)?.get(4..)?;
     }
 }
 
@@ -24,12 +43,15 @@ impl Picture {
 pub fn decode_colour(file: &[u8]) -> Result<DynamicImage, DecodeError> {
     check_size(file)?;
     if is_heic(file) {
-        return decode_heic(file);
+        return heic::decode(file);
+    }
+    if let Some(rare) = tiff::Rare::open(file) {
+        return rare.decode();
     }
     let mut decoder = open(file)?;
     if jpeg::is_jpeg(file) {
         // The general decoder fills what is missing with grey and reports nothing.
-        jpeg::decode(file, Detail::ShorterSide(0))?;
+        Picture::decode(file, Detail::ShorterSide(0))?;
     }
     let orientation = orientation(&mut decoder);
     let mut image = DynamicImage::from_decoder(decoder).map_err(|error| explain(file, error))?;
@@ -47,7 +69,11 @@ fn orientation(decoder: &mut impl ImageDecoder) -> Orientation {
 /// The number of pixels that the header declares.
 pub fn pixel_count(file: &[u8]) -> Result<u64, DecodeError> {
     check_size(file)?;
-    let (width, height) = if is_heic(file) { heic_size(file)? } else { open(file)?.dimensions() };
+    let (width, height) = match tiff::Rare::open(file) {
+        Some(rare) => rare.size,
+        None if is_heic(file) => heic::size(file)?,
+        None => open(file)?.dimensions(),
+    };
     Ok(u64::from(width) * u64::from(height))
 }
 
@@ -58,7 +84,8 @@ pub fn memory_to_decode(file: &[u8]) -> u64 {
     let in_general = || open(file).map_or(0, |decoder| decoder.total_bytes() + needed(decoder.dimensions(), 5));
     match file {
         _ if check_size(file).is_err() => 0,
-        _ if is_heic(file) => heic_size(file).map_or(0, |size| needed(size, 10)),
+        _ if is_heic(file) => heic::size(file).map_or(0, |size| needed(size, 10)),
+        _ if let Some(rare) = tiff::Rare::open(file) => needed(rare.size, 10),
         _ => jpeg::memory_to_decode(file).unwrap_or_else(in_general),
     }
 }
@@ -119,28 +146,4 @@ fn foreign_format(file: &[u8]) -> Option<&'static str> {
 fn is_heic(file: &[u8]) -> bool {
     const BRANDS: [&[u8]; 6] = [b"heic", b"heix", b"heim", b"hevc", b"mif1", b"msf1"];
     file.get(4..12).is_some_and(|head| head.starts_with(b"ftyp") && BRANDS.contains(&&head[4..]))
-}
-
-fn heic_size(file: &[u8]) -> Result<(u32, u32), DecodeError> {
-    let container = heifer::heifer_isobmff::HeifFile::parse(file);
-    let size = container.and_then(|container| container.image_size(container.primary_id));
-    size.map_err(|error| explain_heic(error.into()))?.ok_or(DecodeError::NotAPicture)
-}
-
-/// HEIF turns the picture by its own boxes, which the decoder applies; its EXIF tag only repeats them.
-fn decode_heic(file: &[u8]) -> Result<DynamicImage, DecodeError> {
-    let (width, height) = heic_size(file)?;
-    check_pixels(width.into(), height.into())?;
-    let options = heifer::Options { max_threads: 1, max_pixels: MAX_PIXELS };
-    let image = heifer::decode_rgba8(file, &options).map_err(explain_heic)?;
-    check_pixels(image.width.into(), image.height.into())?;
-    let rgba = image::RgbaImage::from_raw(image.width, image.height, image.data);
-    rgba.map(DynamicImage::from).ok_or(DecodeError::NotAPicture)
-}
-
-fn explain_heic(error: heifer::Error) -> DecodeError {
-    match error {
-        heifer::Error::Unsupported(what) => DecodeError::Unsupported(format!("HEIF ({what})")),
-        error => DecodeError::Damaged(error.to_string()),
-    }
 }

@@ -90,6 +90,24 @@ impl Grey {
         imageops::resize(&image, width as u32, height as u32, filter).into()
     }
 
+    /// With this many columns in place of its own, by linear interpolation. It is for small changes of shape.
+    pub fn stretched(&self, width: usize) -> Self {
+        let step = self.width as f32 / width as f32;
+        let source = |x: usize| {
+            let place = ((x as f32 + 0.5) * step - 0.5).clamp(0.0, (self.width - 1) as f32);
+            (place as usize, (place as usize + 1).min(self.width - 1), (256.0 * place.fract()) as u16)
+        };
+        let sources = Vec::from_iter((0..width).map(source));
+        let mut pixels = Vec::with_capacity(width * self.height);
+        for row in self.pixels.chunks_exact(self.width) {
+            let blend = |&(left, right, share): &(usize, usize, u16)| {
+                ((u16::from(row[left]) * (256 - share) + u16::from(row[right]) * share + 128) >> 8) as u8
+            };
+            pixels.extend(sources.iter().map(blend));
+        }
+        Self::new(width, self.height, pixels)
+    }
+
     pub fn blurred(&self, sigma: f32) -> Self {
         imageops::blur(&self.clone().into_image(), sigma).into()
     }
@@ -122,18 +140,18 @@ impl Grey {
         let height = self.height / 2;
         let mut pixels = vec![0; width * height];
         vectorised!(_ => {
-                    for (y, out) in pixels.chunks_exact_mut(width).enumerate() {
-                        let upper = self.row(2 * y);
-        let lower = self.row(2 * y + 1);
-                        let blocks = upper.as_chunks::<2>().0.iter().zip(lower.as_chunks::<2>().0);
-                        for (out, (&upper, &lower)) in out.iter_mut().zip(blocks) {
-                            let upper = u16::from_le_bytes(upper);
-        let lower = u16::from_le_bytes(lower);
-                            let sum = (upper & 255) + (upper >> 8) + (lower & 255) + (lower >> 8);
-                            *out = ((sum + 2) >> 2) as u8;
-                        }
-                    }
-                });
+            for (y, out) in pixels.chunks_exact_mut(width).enumerate() {
+                let upper = self.row(2 * y);
+                let lower = self.row(2 * y + 1);
+                let blocks = upper.as_chunks::<2>().0.iter().zip(lower.as_chunks::<2>().0);
+                for (out, (&upper, &lower)) in out.iter_mut().zip(blocks) {
+                    let upper = u16::from_le_bytes(upper);
+                    let lower = u16::from_le_bytes(lower);
+                    let sum = (upper & 255) + (upper >> 8) + (lower & 255) + (lower >> 8);
+                    *out = ((sum + 2) >> 2) as u8;
+                }
+            }
+        });
         Self::new(width, height, pixels)
     }
 }

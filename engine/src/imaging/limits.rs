@@ -33,6 +33,12 @@ pub enum DecodeError {
     WrongKind(&'static str),
 }
 
+impl DecodeError {
+    pub fn cut_short() -> Self {
+        Self::Damaged("not a whole JPEG file".into())
+    }
+}
+
 pub(super) fn check_size(file: &[u8]) -> Result<(), DecodeError> {
     match file.len() {
         0 => Err(DecodeError::Empty),

@@ -5,10 +5,13 @@
 mod channels;
 mod decode;
 mod grey;
+#[cfg_attr(not(feature = "heic"), path = "no_heic.rs")]
+mod heic;
 mod jpeg;
 mod limits;
 mod patch;
 mod picture;
+mod tiff;
 
 pub use channels::{Channels, DESCRIPTOR_LEN, Descriptor, normalise};
 pub use decode::{decode_colour, memory_to_decode, pixel_count};

@@ -18,12 +18,18 @@ pub struct Detection<'a> {
 impl<'a> Detection<'a> {
     /// In whole pixels of the upright file, and within it.
     pub fn bounds(&self) -> Bounds {
+        self.square_bounds().in_file_of(self.of.picture())
+    }
+
+    /// The same, were the file's pixels square.
+    pub fn square_bounds(&self) -> Bounds {
         self.face().bounds().scaled(self.shrink()).clipped(self.of.picture().size)
     }
 
     /// In pixels of the upright file.
     pub fn landmarks(&self) -> Shape {
-        self.shape().mapped(&upright(0.0, 0.0, self.shrink()))
+        let square = self.shape().mapped(&upright(0.0, 0.0, self.shrink()));
+        Shape(square.0.map(|point| self.of.picture().to_file(point)))
     }
 
     /// The landmarks in pixels of the observation's picture.

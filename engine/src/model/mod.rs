@@ -27,7 +27,7 @@ pub use crop::{Crop, PhotoCrop, ScanCrop};
 pub use detection::Detection;
 pub use file::FileError;
 pub use input::Input;
-pub use observation::{Choice, Framing, Observation};
+pub use observation::{Choice, Framing, NEAR_WIDTH, Observation};
 pub use prior::{LEAST_COMPONENTS, LEAST_PEOPLE, Prior, Spread, Uncalibrated, separation};
 pub use recipe::{Block, Feature, MAX_SIDE, Recipe};
 
@@ -66,6 +66,8 @@ struct Body {
     /// A model that was not trained here has no pictures to show.
     likeness: Option<Likeness>,
     held_out: Vec<Distance>,
+    /// Of the training pictures, if the coefficients are plain principal components of them.
+    total_variance: Option<f32>,
 }
 
 /// Enough of a file's hash to know the file again.
@@ -218,6 +220,11 @@ impl Model {
     /// Fisher's discriminant records that.
     pub fn held_out(&self) -> &[Distance] {
         &self.body.held_out
+    }
+
+    /// Of the training pictures. Only a model whose coefficients are plain principal components records that.
+    pub fn total_variance(&self) -> Option<f32> {
+        self.body.total_variance
     }
 
     /// The number of coefficients.

@@ -174,6 +174,12 @@ impl Recipe {
         self.blocks.iter().any(|block| block.feature.needs_landmarks())
     }
 
+    /// Whether its coefficients are principal components of its features, with no further scaling.
+    pub fn is_plain_pca(&self) -> bool {
+        let is_rescaled = self.unit_length || self.pca.standardise || self.pca.whiten > 0.0 || self.evenness > 0.0;
+        !is_rescaled && self.fisher.is_none() && self.differences.is_none() && self.types == 0
+    }
+
     /// Whether it is for range scans rather than photos.
     pub fn takes_scans(&self) -> bool {
         matches!(self.input, Input::Scan { .. })

@@ -1,7 +1,7 @@
 //! Presents a face in a range scan as the rest of the crate expects one in a photo.
 
 use crate::face::{Face, Quality, Shape};
-use crate::imaging::{Picture, Pyramid};
+use crate::imaging::Picture;
 use crate::surface::{Head, Scan};
 
 /// From temple to temple, in millimetres.
@@ -13,7 +13,7 @@ const WHOLE: f32 = 0.9;
 
 /// The shaded surface.
 pub fn picture(scan: &Scan) -> Picture {
-    Picture { pixels: Pyramid::new(scan.shaded()), shrink: scan.shrink, size: scan.size }
+    Picture::reduced(scan.shaded(), scan.shrink, scan.size)
 }
 
 /// In that picture. The landmarks are a mean face's, carried by the head's pose.

@@ -65,5 +65,6 @@ pub fn model(onnx: Vec<u8>) -> Result<Model, NotSface> {
         fingerprints: Vec::new(),
         likeness: None,
         held_out: Vec::new(),
+        total_variance: None,
     }))
 }

@@ -39,6 +39,7 @@ impl From<BodyV1> for Body {
             fingerprints: Vec::new(),
             likeness: Some(old.likeness),
             held_out: old.held_out,
+            total_variance: None,
         }
     }
 }

@@ -30,7 +30,11 @@ pub fn face_at(likeness: &Likeness, coefficients: &[f32]) -> Grey {
 pub fn spectrum(likeness: &Likeness) -> String {
     let variances = likeness.variances.iter().map(|&variance| f64::from(variance));
     let total: f64 = variances.clone().sum();
-    Plot::new("Spectrum", Axis::new("Component").whole(), Axis::new("Share of the variance").percent().including(0.0))
-        .with("", Mark::Area, numbered(variances.map(|variance| variance / total)))
-        .to_svg()
+    Plot::new(
+        "Spectrum",
+        Axis::new("Component").whole(),
+        Axis::new("Share of the model's variance").percent().including(0.0),
+    )
+    .with("", Mark::Area, numbered(variances.map(|variance| variance / total)))
+    .to_svg()
 }

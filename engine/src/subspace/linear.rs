@@ -71,19 +71,19 @@ impl Linear {
         let rows = self.weights.as_chunks::<BLOCK>().0.chunks_exact(input.len().div_ceil(BLOCK));
         let mut outputs = self.biases.clone();
         vectorised!(simd => {
-                    for ((output, row), scale) in outputs.iter_mut().zip(rows).zip(&self.scales) {
-                        let zero = [f32x16::splat(simd, 0.0); 2];
-                        let mut even = zero;
-        let mut odd = zero;
-                        for (weights, inputs) in row.iter().zip(blocks) {
-                            (even, odd) = (odd, accumulate(simd, even, weights, inputs));
-                        }
-                        if let Some(weights) = row.get(blocks.len()) {
-                            even = accumulate(simd, even, weights, &last);
-                        }
-                        *output += scale * (even[0] + even[1] + (odd[0] + odd[1])).reduce_sum();
-                    }
-                });
+            for ((output, row), scale) in outputs.iter_mut().zip(rows).zip(&self.scales) {
+                let zero = [f32x16::splat(simd, 0.0); 2];
+                let mut even = zero;
+                let mut odd = zero;
+                for (weights, inputs) in row.iter().zip(blocks) {
+                    (even, odd) = (odd, accumulate(simd, even, weights, inputs));
+                }
+                if let Some(weights) = row.get(blocks.len()) {
+                    even = accumulate(simd, even, weights, &last);
+                }
+                *output += scale * (even[0] + even[1] + (odd[0] + odd[1])).reduce_sum();
+            }
+        });
         outputs
     }
 }

@@ -121,7 +121,7 @@ impl Track {
     }
 
     pub fn see(&mut self, face: &FrameFace, alike: Alike) -> Continuity {
-        self.bounds = face.detection.bounds();
+        self.bounds = face.detection.square_bounds();
         self.is_scan = face.model.recipe().takes_scans();
         self.flaw = face.detection.flaw(face.model, Strictness::Probe);
         if matches!(self.proof, Proof::Turn) && !self.is_scan {

@@ -1,10 +1,12 @@
 //! A fixed camera's frames, looked at no harder than they need.
 
 use crate::imaging::{DecodeError, Detail, Grey, Picture, Similarity};
-use crate::model::{Framing, Model, Observation};
+use crate::model::{Framing, Model, NEAR_WIDTH, Observation};
 
 /// A frame may be reduced while its shorter side keeps this many pixels.
 const ENOUGH_PIXELS: usize = 480;
+/// And while the smallest face that counts keeps this width.
+const ENOUGH_WIDTH: f32 = 64.0;
 /// While faces are being followed, the whole frame is searched for new ones this often.
 const SEARCH_EVERY: usize = 5;
 /// A still, empty scene is searched this often all the same.
@@ -39,10 +41,11 @@ pub struct Scene {
 impl CameraView {
     /// The whole of it, upright and unsqueezed.
     pub fn upright(&self, file: &[u8]) -> Result<Picture, DecodeError> {
-        let mut picture = Picture::decode(file, Detail::ShorterSide(ENOUGH_PIXELS))?;
+        let shrink = self.min_face.unwrap_or(NEAR_WIDTH) / ENOUGH_WIDTH;
+        let mut picture = Picture::decode_what_arrived(file, Detail::Both { shorter_side: ENOUGH_PIXELS, shrink })?;
         if let Some(aspect) = self.aspect {
-            let height = picture.grey().height();
-            picture = picture.with_pixels(picture.grey().resized(((height as f32 * aspect) as usize).max(1), height));
+            let width = picture.size.1.div_ceil(picture.shrink) as f32 * aspect;
+            picture = picture.with_pixels(picture.grey().stretched((width as usize).max(1)));
         }
         Ok((0..self.quarter_turns).fold(picture, |picture, _| picture.turned()))
     }

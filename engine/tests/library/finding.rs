@@ -46,12 +46,6 @@ fn a_rolled_cut_or_tight_face_is_found() {
 }
 
 #[test]
-fn a_small_face_is_found_by_the_second_look_alone() {
-    let scene = drawn::scene(1000, 800, &[(1, 500.0, 400.0, 55.0)], 1);
-    assert_eq!([false, true].map(|thorough| find(&scene, Framing { thorough, ..Framing::default() }).len()), [0, 1]);
-}
-
-#[test]
 fn blanks_noise_and_textures_of_any_size_are_no_face() {
     for mut rng in seeded(24) {
         let width = rng.random_range(1..300);
@@ -75,4 +69,13 @@ fn blanks_noise_and_textures_of_any_size_are_no_face() {
             );
         }
     }
+}
+
+#[test]
+fn by_default_every_face_that_can_be_recognised_is_found_unless_it_is_a_portrait() {
+    let wide = drawn::scene(1920, 1080, &[(1, 300.0, 400.0, 100.0), (2, 1500.0, 700.0, 45.0)], 1);
+    assert_eq!(find(&wide, Framing::default()).len(), 2);
+    let portrait = drawn::scene(800, 600, &[(1, 300.0, 300.0, 200.0), (2, 700.0, 100.0, 45.0)], 1);
+    assert_eq!(find(&portrait, Framing::default()).len(), 1);
+    assert_eq!(find(&portrait, Framing { every_face: true, ..Framing::default() }).len(), 2);
 }

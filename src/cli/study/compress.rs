@@ -19,13 +19,14 @@ const MAX_SHORTER_SIDE: usize = 6500;
 #[command(after_help = "Examples:
   eigengate compress photo.jpg --rank 20 --out rank-20.png
   eigengate compress photo.jpg --quality 0.995 --out small.png --report ranks.html")]
+#[command(group = clap::ArgGroup::new("size").required(true))]
 pub struct Args {
     picture: PathBuf,
     /// Keep this many singular values of each channel
-    #[arg(long, value_name = "K", required_unless_present = "quality", conflicts_with = "quality")]
+    #[arg(long, value_name = "K", group = "size")]
     rank: Option<NonZeroUsize>,
     /// Keep the fewest that give this share of each channel's Frobenius norm, such as 0.99
-    #[arg(long, value_name = "Q")]
+    #[arg(long, value_name = "Q", group = "size")]
     quality: Option<f64>,
     /// Where to write the approximation, as an ordinary picture
     #[arg(long, value_name = "FILE")]

@@ -21,7 +21,7 @@ const MAX_COUNT: usize = 1000;
 /// List the faces in a picture, and mark them or cut them out
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  eigengate find group.jpg --min-face 32 --mark marked.png --crop faces/
+  eigengate find group.jpg --mark marked.png --crop faces/
   eigengate find group.jpg --model classic.model --scales 1:4:0.25 --blur 1 --count 3")]
 pub struct Args {
     picture: PathBuf,
@@ -34,7 +34,7 @@ pub struct Args {
     /// Write each face to this folder as NAME-1.png, NAME-2.png and so on
     #[arg(long, value_name = "DIR")]
     crop: Option<PathBuf>,
-    /// The smallest face to look for, in pixels [default: a sixth of the shorter side]
+    /// The smallest face to look for, in pixels [default: 32; with --model, a sixth of the shorter side]
     #[arg(long, value_name = "PIXELS", conflicts_with = "scales")]
     min_face: Option<f32>,
     /// Search by distance from this model's face space; it must be of a pixel recipe
@@ -84,7 +84,8 @@ pub fn run(args: Args) -> Result<()> {
 impl Args {
     /// Surest first.
     fn built_in(&self, file: &[u8]) -> Result<Vec<(Bounds, f32)>> {
-        let seen = Model::built_in().observe(file, Framing { min_face: self.min_face, ..Framing::default() });
+        let seen = Model::built_in()
+            .observe(file, Framing { min_face: self.min_face, every_face: true, ..Framing::default() });
         let seen = seen.with_context(|| self.picture.display().to_string())?;
         let mut faces: Vec<_> = seen.faces().map(|face| (face.bounds(), face.score())).collect();
         faces.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -108,7 +109,7 @@ impl Args {
         let scales = self.scales(&space, picture.grey())?;
         let blurred = self.blur.filter(|&sigma| sigma >= 0.1).map(|sigma| Pyramid::new(picture.grey().blurred(sigma)));
         let finds = space.search(blurred.as_ref().unwrap_or(&picture.pixels), &scales, count);
-        Ok(finds.iter().map(|find| (find.bounds.clipped(picture.size), find.distance)).collect())
+        Ok(finds.iter().map(|find| (find.bounds.clipped(picture.size).in_file_of(&picture), find.distance)).collect())
     }
 
     fn scales(&self, space: &FaceSpace, picture: &Grey) -> Result<Vec<f32>> {

@@ -7,11 +7,10 @@ use anyhow::{Context, Result};
 use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding::Binary};
 use image::{DynamicImage, ImageFormat};
 
-use super::reading::picture_file;
 use crate::cli::files;
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    picture_file(path).with_context(|| format!("cannot read {}", path.display()))
+    files::picture(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// Call it before the work, so that a bad name fails at once.

@@ -5,8 +5,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 
+use crate::cli::files;
 use crate::cli::output::{Bar, name_skipped};
-use engine::imaging::{DecodeError, Detail, Grey, MAX_BYTES, Picture};
+use engine::imaging::{Detail, Grey, Picture};
 use engine::model::features::FaceInput;
 use engine::model::sources::Source;
 use engine::model::training::Skipped;
@@ -27,7 +28,7 @@ pub enum PictureFace<'a> {
 
 impl PictureFace<'_> {
     pub fn with<T>(model: &Model, path: &Path, framing: Framing, take: impl FnOnce(PictureFace) -> T) -> Result<T> {
-        let file = picture_file(path)?;
+        let file = files::picture(path)?;
         if framing.cropped && model.recipe().resize_only {
             return Ok(take(PictureFace::Whole(Picture::decode(&file, Detail::Full)?.grey())));
         }
@@ -59,12 +60,6 @@ pub fn thumbnail(model: &Model, path: &Path, cropped: bool) -> Grey {
     let face = face.ok().flatten().unwrap_or_else(|| Grey::new(1, 1, vec![128]));
     let image = image::DynamicImage::from(face.into_image());
     image.resize(THUMBNAIL, THUMBNAIL, image::imageops::FilterType::Triangle).into_luma8().into()
-}
-
-/// Refuses a file that is too large without reading it.
-pub fn picture_file(path: &Path) -> Result<Vec<u8>> {
-    anyhow::ensure!(path.metadata()?.len() <= MAX_BYTES as u64, DecodeError::TooManyBytes);
-    Ok(std::fs::read(path)?)
 }
 
 /// One result for each source, in order. Those that failed are `None`, and are named on standard error.

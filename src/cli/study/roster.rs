@@ -1,15 +1,16 @@
 //! Decides which pictures are enrolled and which come back, and shows them to a model.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use crate::cli::study::reading::{PictureFace, picture_file, read_all};
+use crate::cli::files;
+use crate::cli::study::reading::{PictureFace, read_all};
 use engine::face::Strictness;
 use engine::gallery::trial::{Role, Shot};
-use engine::model::sources::{self, Source};
+use engine::model::sources::{self, Source, turns};
 use engine::model::training::Skipped;
 use engine::model::{Fingerprint, Framing, Model};
 
@@ -75,11 +76,12 @@ impl Roster {
 
     pub fn warn_of_training_pictures(&self, model: &Model) {
         let is_known = |source: &&Source| {
-            picture_file(&source.path).is_ok_and(|file| model.was_trained_on(Fingerprint::of(&file)))
+            files::picture(&source.path).is_ok_and(|file| model.was_trained_on(Fingerprint::of(&file)))
         };
-        if let count @ 1.. = self.sources.par_iter().filter(is_known).count() {
+        let probes = self.sources.par_iter().zip(&self.roles).filter(|(_, role)| **role == Role::Probe);
+        if let count @ 1.. = probes.map(|(source, _)| source).filter(is_known).count() {
             eprintln!(
-                "warning: model {} was trained on {count} of these pictures, which flatters the result; test on other people",
+                "warning: model {} was trained on {count} of the probes, which flatters the result; test on other people, or train with --first",
                 model.id()
             );
         }
@@ -141,10 +143,4 @@ impl Roster {
         });
         (shots.into_iter().enumerate().map(|(n, shot)| shot.unwrap_or_else(|| faceless(n))).collect(), skipped)
     }
-}
-
-/// For each picture, how many of the same person came before it.
-fn turns(sources: &[Source]) -> impl Iterator<Item = usize> {
-    let mut seen = HashMap::new();
-    sources.iter().map(move |source| *seen.entry(&source.person).and_modify(|count| *count += 1).or_insert(0))
 }

@@ -8,9 +8,11 @@ use serde::de::DeserializeOwned;
 use super::Incoming;
 use crate::http::problem::Result;
 use crate::http::{App, Problem};
+use crate::whole_numbers;
 
 const MAX_JSON_BYTES: usize = 1_000_000;
-const FLAGS: [&str; 3] = ["cropped", "force", "stress"];
+const FLAGS: [&str; 4] = ["cropped", "force", "refused", "stress"];
+const COUNTS: [&str; 3] = ["limit", "min_face", "top"];
 
 pub struct Path<T>(pub T);
 pub struct Query<T>(pub T);
@@ -67,13 +69,16 @@ pub fn from_json_with_path<T: DeserializeOwned>(
         return Err(Problem::invalid("the JSON must be an object"));
     }
     let mut reader = serde_json::Deserializer::from_str(&text);
-    let value = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
-        let field = match error.path().iter().next() {
-            Some(serde_path_to_error::Segment::Map { key }) => Some(key.as_str()),
-            _ => None,
-        };
-        refuse(field, format!("bad JSON: {error}"))
-    })?;
+    let value = match serde_path_to_error::deserialize(&mut reader) {
+        Ok(value) => value,
+        Err(error) => {
+            let field = match error.path().iter().next() {
+                Some(serde_path_to_error::Segment::Map { key }) => Some(key.as_str()),
+                _ => None,
+            };
+            return whole_numbers::from_json(&text).ok_or_else(|| refuse(field, format!("bad JSON: {error}")));
+        }
+    };
     reader.end().map_err(|error| Problem::invalid(format!("bad JSON: {error}")))?;
     Ok(value)
 }
@@ -82,6 +87,9 @@ pub fn from_json_with_path<T: DeserializeOwned>(
 pub fn from_pairs<T: DeserializeOwned>(mut pairs: Vec<(String, String)>) -> Result<T> {
     for (_, value) in pairs.iter_mut().filter(|(name, _)| FLAGS.contains(&name.as_str())) {
         value.make_ascii_lowercase();
+    }
+    for (_, value) in pairs.iter_mut().filter(|(name, _)| COUNTS.contains(&name.as_str())) {
+        *value = whole_numbers::without_point(value).unwrap_or(value).into();
     }
     pairs.sort();
     pairs.dedup();

@@ -24,7 +24,7 @@ pub struct Look {
     /// The picture is one face, however tight.
     #[serde(default)]
     cropped: bool,
-    /// The smallest face to look for, in pixels. By default a sixth of the picture's shorter side.
+    /// The smallest face to look for, in pixels. By default the collection's, or else all that can be recognised.
     #[param(minimum = 16, maximum = 100_000)]
     min_face: Option<u32>,
     /// Of a depth camera, in pixels, in place of the model's.

@@ -56,7 +56,7 @@ struct DoorFields {
     /// An RTSP, MJPEG or snapshot address, with any user and password.
     #[serde(default, deserialize_with = "present")]
     camera: Option<Option<String>>,
-    /// In pixels. By default a sixth of the shorter side of what is watched.
+    /// In pixels. By default the collection's, or else a sixth of the shorter side of what is watched and at most 180.
     #[serde(default, deserialize_with = "present")]
     min_face: Option<Option<u32>>,
     /// The part to watch: left, top, width and height, as shares of the upright picture.

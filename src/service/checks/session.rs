@@ -93,7 +93,8 @@ impl Session {
         if face.detection.quality().yaw.abs() > MOST_FIRST_YAW {
             return Outcome::Go(Hint::LookAhead);
         }
-        let track = self.track.get_or_insert_with(|| Track::new(face.detection.bounds(), FIRST_FRAMES, Proof::None));
+        let track =
+            self.track.get_or_insert_with(|| Track::new(face.detection.square_bounds(), FIRST_FRAMES, Proof::None));
         if track.see(face, &|a, b| collection.are_alike(a, b)) == Continuity::ChangedHands {
             self.track = None;
         } else if track.embedding(false).is_some() {

@@ -31,7 +31,7 @@ impl NewSample {
         force: bool,
         metrics: &Metrics,
     ) -> Result<Self> {
-        let observation = probe::observe(model, file, framing, metrics)?;
+        let observation = probe::observe(model, file, Framing { every_face: at.is_some(), ..framing }, metrics)?;
         let dominant = observation.dominant();
         let face = match (at, &dominant) {
             (Some(point), _) => observation.at(point).ok_or(Error::NoFace)?,

@@ -36,7 +36,7 @@ fn decode_or_unwind(file: &[u8], detail: Detail) -> Result<Picture, DecodeError>
     let columns = rows.width();
     let lines = rows.height();
     let grey = if is_ink { from_ink(columns, lines, &samples) } else { Grey::new(columns, lines, samples) };
-    Ok(finished(grey, shrink, size, exif.as_deref()))
+    Ok(finished(file, grey, shrink, size, exif.as_deref()))
 }
 
 /// CMYK is stored inverted, as Adobe writes it.

@@ -10,7 +10,8 @@ use super::huffman::{BROKEN, Bits, Table};
 use crate::imaging::Grey;
 use crate::simd::vectorised;
 
-/// `None` if the scan is damaged, or needs tables that the file lacks.
+/// Of a scan that is cut short, it has only the rows that arrived whole. `None` if there are none, or the
+/// scan is damaged, or needs tables that the file lacks.
 pub fn decode(header: &Header, shrink: usize) -> Option<Grey> {
     // Each reads the coefficients, in zigzag order, up to the last that its size can show.
     match shrink {
@@ -42,54 +43,74 @@ fn luma<const SIDE: usize, const AREA: usize, const READ: usize>(header: &Header
     let stride = across * luma.across * SIDE;
     let mut pixels = vec![0; stride * down * luma.down * SIDE];
     let interval = if header.restart_interval == 0 { across * down } else { header.restart_interval };
+    let mut whole_rows = 0;
     for (number, first) in (0..across * down).step_by(interval).enumerate() {
+        let Some(&end) = ends.get(number) else { break };
         let start = number.checked_sub(1).map_or(0, |before| ends[before]);
-        let end = *ends.get(number)?;
         let (used, furthest) = vectorised!(_ => {
-                    let mut bits = Bits::new(&bytes[start..]);
-        let mut level = 0i32;
-        let mut furthest = 0;
-                    let mut column = first % across;
-        let mut row = first / across;
-                    for _ in 0..interval.min(across * down - first) {
-                        for (y, x) in (0..luma.down * luma.across).map(|block| (block >> (luma.across - 1), block & (luma.across - 1))) {
-                            let (mut place, change) = dc.read(&mut bits);
-                            level = level.wrapping_add(change);
-                            let mut block = [128.0 + level as f32 * patterns[0].0[0]; AREA];
-                            while place < READ {
-                                let (advance, value) = ac.read(&mut bits);
-                                place += advance;
-                                if let Some(pattern) = patterns.get(place - 1) {
-                                    block = std::array::from_fn(|pixel| block[pixel] + value as f32 * pattern.0[pixel]);
-                                }
-                            }
-                            furthest = furthest.max(ac.skip(&mut bits, place));
-                            // Adding 2^23 leaves the rounded value in the low bits; unlike a cast, it vectorises.
-                            let block: [u8; AREA] = std::array::from_fn(|pixel| (block[pixel].clamp(0.0, 255.0) + 8_388_608.0).to_bits() as u8);
-                            let corner = ((row * luma.down + y) * stride + column * luma.across + x) * SIDE;
-                            for (line, levels) in block.as_chunks::<SIDE>().0.iter().enumerate() {
-                                pixels[corner + line * stride..][..SIDE].copy_from_slice(levels);
-                            }
+            let mut bits = Bits::new(&bytes[start..]);
+            let mut level = 0i32;
+            let mut furthest = 0;
+            let mut column = first % across;
+            let mut row = first / across;
+            for _ in 0..interval.min(across * down - first) {
+                for number in 0..luma.down * luma.across {
+                    // A unit is one or two blocks across.
+                    let (y, x) = (number >> (luma.across - 1), number & (luma.across - 1));
+                    let (mut place, change) = dc.read(&mut bits);
+                    level = level.wrapping_add(change);
+                    let mut block = [128.0 + level as f32 * patterns[0].0[0]; AREA];
+                    while place < READ {
+                        let (advance, value) = ac.read(&mut bits);
+                        place += advance;
+                        if let Some(pattern) = patterns.get(place - 1) {
+                            block = std::array::from_fn(|pixel| block[pixel] + value as f32 * pattern.0[pixel]);
                         }
-                        for (blocks, [dc, ac]) in &chroma {
-                            for _ in 0..*blocks {
-                                let (place, _) = dc.read(&mut bits);
-                                furthest = furthest.max(ac.skip(&mut bits, place));
-                            }
-                        }
-                        (column, row) = if column + 1 == across { (0, row + 1) } else { (column + 1, row) };
                     }
-                    (bits.bytes_used(), furthest)
-                });
-        if used > end - start || furthest >= BROKEN {
+                    furthest = furthest.max(ac.skip(&mut bits, place));
+                    let block: [u8; AREA] = std::array::from_fn(|pixel| to_byte(block[pixel]));
+                    let corner = ((row * luma.down + y) * stride + column * luma.across + x) * SIDE;
+                    for (line, levels) in block.as_chunks::<SIDE>().0.iter().enumerate() {
+                        pixels[corner + line * stride..][..SIDE].copy_from_slice(levels);
+                    }
+                }
+                for (blocks, [dc, ac]) in &chroma {
+                    for _ in 0..*blocks {
+                        let (place, _) = dc.read(&mut bits);
+                        furthest = furthest.max(ac.skip(&mut bits, place));
+                    }
+                }
+                column += 1;
+                if column == across {
+                    if bits.bytes_used() > end - start || furthest >= BROKEN {
+                        break;
+                    }
+                    column = 0;
+                    row += 1;
+                    whole_rows = row;
+                }
+            }
+            (bits.bytes_used(), furthest)
+        });
+        let has_run_out = used > end - start;
+        if has_run_out && number + 1 == ends.len() {
+            break;
+        }
+        if has_run_out || furthest >= BROKEN {
             return None;
         }
     }
     let width = (header.width * SIDE).div_ceil(8);
-    let height = (header.height * SIDE).div_ceil(8);
+    let height = (header.height * SIDE).div_ceil(8).min(whole_rows * luma.down * SIDE);
     (1..height).filter(|_| width < stride).for_each(|y| pixels.copy_within(y * stride..y * stride + width, y * width));
     pixels.truncate(width * height);
-    Some(Grey::new(width, height, pixels))
+    (height > 0).then(|| Grey::new(width, height, pixels))
+}
+
+/// Adding 2^23 leaves the rounded value in the low bits; unlike a cast, it vectorises.
+#[inline(always)]
+fn to_byte(level: f32) -> u8 {
+    (level.clamp(0.0, 255.0) + 8_388_608.0).to_bits() as u8
 }
 
 #[repr(align(64))]

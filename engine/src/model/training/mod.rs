@@ -84,6 +84,7 @@ pub fn train(
         likeness: Some(likeness(recipe, portraits, &fitted.coefficients)?),
         projector: fitted.projector,
         held_out: if records_fit { held_out(recipe, finder, portraits) } else { Vec::new() },
+        total_variance: recipe.is_plain_pca().then(|| fitted.residuals.iter().sum::<f32>() / portraits.len() as f32),
         prior,
         calibration: Calibration::FORMAT_1,
         training: TrainingSummary { people: labels.iter().max().map_or(0, |last| last + 1), pictures: portraits.len() },

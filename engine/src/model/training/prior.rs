@@ -19,6 +19,26 @@ const MOST_COMPARED_PICTURES: usize = 1000;
 /// The coefficients of people who were left out of a fit, each with the person's number.
 pub type Unseen = Vec<(usize, Vec<f32>)>;
 
+/// Gives the stages of a fit that leaves people out a name of their own.
+struct Fold<'a> {
+    number: usize,
+    of: &'a dyn Progress,
+}
+
+impl Progress for Fold<'_> {
+    fn begin(&self, _: &str, steps: usize) {
+        self.of.begin(&format!("Calibrating, round {}", self.number), steps);
+    }
+
+    fn advance(&self) {
+        self.of.advance();
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.of.is_cancelled()
+    }
+}
+
 pub fn of_photos(
     recipe: &Recipe,
     finder: &Finder,
@@ -34,7 +54,7 @@ pub fn of_photos(
             None => (PLAIN_FIT_PICTURES, PLAIN_FIT_PICTURES / 4),
         };
         let kept: Vec<_> = spread(&kept, most_kept).into_iter().map(|n| portraits[n]).collect();
-        let project = projection(recipe, finder, &kept, progress)?;
+        let project = projection(recipe, finder, &kept, &Fold { number: fold + 1, of: progress })?;
         Ok(spread(&left_out, most_compared).par_iter().map(|&n| (labels[n], project(portraits[n]))).collect())
     })
 }

@@ -25,6 +25,7 @@ const NO_COMPARISON: &str =
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   eigengate evaluate people/ --enroll 3 --report evaluation.html
+  eigengate evaluate orl/ --enroll 5 --model orl.model --cropped
   eigengate evaluate --gallery neutral/ --probes smiling/ --model classic.model --cropped
   eigengate evaluate people/ --model built-in --model sface --json")]
 pub struct Args {
@@ -67,6 +68,9 @@ pub struct Args {
     /// Also try each surface block and method, alone and fused, learning them from these other scans
     #[arg(long, value_name = "DIR")]
     methods: Option<PathBuf>,
+    /// Also print rank-1 by the number of components, and the errors at each threshold
+    #[arg(long)]
+    details: bool,
     /// Write an HTML report with plots and the worst mistakes
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -126,7 +130,7 @@ pub fn run(args: Args) -> Result<()> {
     args.format.print(&result, |_| {
         let mut paragraphs = vec![vec![headline], summary.lines()];
         paragraphs.extend(tried.map(|table| table.lines()));
-        for one in evaluations.iter().filter(|one| one.open.is_some()) {
+        for one in evaluations.iter().filter(|one| args.details && one.open.is_some()) {
             paragraphs.extend([[vec![one.name.clone()], one.components().lines()].concat(), one.sweep(15).lines()]);
         }
         paragraphs.join(&String::new())

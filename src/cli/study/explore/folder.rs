@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::{Args, Explored, check_size, figures};
-use crate::cli::study::reading::{picture_file, read_all, short_name};
+use crate::cli::files;
+use crate::cli::study::reading::{read_all, short_name};
 use crate::cli::study::title;
 use engine::imaging::{Detail, Picture, decode_colour};
 use engine::model::sources::{self, Source};
@@ -71,7 +72,7 @@ pub(super) fn specimen(source: &Source) -> Specimen {
 
 pub(super) fn canvas(args: &Args, sources: &[Source]) -> Result<Canvas> {
     let own_size =
-        |source: &Source| Some(Picture::decode(&picture_file(&source.path).ok()?, Detail::ShorterSide(0)).ok()?.size);
+        |source: &Source| Some(Picture::decode(&files::picture(&source.path).ok()?, Detail::ShorterSide(0)).ok()?.size);
     let most = if sources.len() < MANY { SIDE } else { SIDE_OF_MANY };
     let fitted = |(width, height): (usize, usize)| {
         [width, height].map(|side| (side * most / width.max(height).max(most)).max(2)).into()
@@ -92,7 +93,7 @@ pub(super) fn read(sources: &[Source], canvas: Canvas) -> Result<(Vec<Specimen>,
 }
 
 pub(super) fn levels(path: &Path, Canvas { size: (width, height), is_colour }: Canvas) -> Result<Vec<f32>> {
-    let file = picture_file(path)?;
+    let file = files::picture(path)?;
     if !is_colour {
         let picture = Picture::decode(&file, Detail::ShorterSide(2 * width.max(height)))?;
         return Ok(picture.grey().resized(width, height).pixels().iter().map(|&level| level.into()).collect());

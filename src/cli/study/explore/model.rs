@@ -42,11 +42,16 @@ pub(super) fn explore(args: &Args) -> Result<Explored> {
     let training = model.training();
     let choices = args.choices(modes.count())?;
     let headline = format!(
-        "A {} model of {} components, from {} pictures of {} people. Variance is given as a share of these components' own.",
+        "A {} model of {} components, from {} pictures of {} people. Variance is given as a share of {}.",
         model.recipe().name,
         model.dimensions(),
         training.pictures,
-        training.people
+        training.people,
+        if model.total_variance().is_some() {
+            "the pictures'"
+        } else {
+            "these components' own, since they are rescaled"
+        }
     );
     let mut page = Page::new(title(&args.input), &headline);
     page.components(&modes, &choices).spectrum("", &spectrum);
@@ -78,9 +83,13 @@ fn spectrum(model: &Model) -> Spectrum {
     let variances = &likeness(model).variances;
     let samples = model.training().pictures;
     // The model keeps variances of the population, and a spectrum those of the sample.
-    let variances: Vec<_> =
-        variances.iter().map(|variance| variance * samples as f32 / (samples as f32 - 1.0)).collect();
-    Spectrum { total_variance: variances.iter().sum(), variances, samples }
+    let of_sample = |variance: f32| variance * samples as f32 / (samples as f32 - 1.0);
+    let total = model.total_variance().unwrap_or_else(|| variances.iter().sum());
+    Spectrum {
+        total_variance: of_sample(total),
+        variances: variances.iter().copied().map(of_sample).collect(),
+        samples,
+    }
 }
 
 fn add_pictures(

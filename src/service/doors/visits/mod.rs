@@ -252,7 +252,7 @@ impl Visit {
         now: Moment,
     ) -> Self {
         let frames_needed = collection.settings().door_frames as usize;
-        let mut track = Track::new(face.detection.bounds(), frames_needed, first_proof(entrance, claim));
+        let mut track = Track::new(face.detection.square_bounds(), frames_needed, first_proof(entrance, claim));
         track.wants_crop = entrance.terms().keep_visits_days > 0 || collection.settings().learn;
         Self {
             track,
@@ -279,7 +279,7 @@ fn needs_life(entrance: &Entrance, method: Method) -> bool {
 }
 
 fn take_nearest(visits: &mut Vec<Visit>, face: &FrameFace) -> Option<Visit> {
-    let bounds = face.detection.bounds();
+    let bounds = face.detection.square_bounds();
     let near = visits.iter().enumerate().filter_map(|(place, visit)| Some((place, visit.track.distance(bounds)?)));
     let (place, _) = near.min_by(|a, b| a.1.total_cmp(&b.1))?;
     Some(visits.remove(place))

@@ -29,6 +29,7 @@ const CENTURY_PIVOT: i16 = 70;
 /// How `03/04/2027` is read.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, utoipa::ToSchema, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
+#[value(rename_all = "snake_case")]
 pub enum DateOrder {
     DayFirst,
     MonthFirst,

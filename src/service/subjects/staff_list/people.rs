@@ -13,7 +13,7 @@ use crate::sheet::Row;
 const AT_WORK: &str = "active, employed, current, enabled, on leave, yes, y, true, 1, x, aktiv, actif, activo, ja, oui";
 const GONE: &str = "inactive, left, leaver, terminated, former, resigned, retired, suspended, disabled, no, n, false, 0, \
     inaktiv, ausgeschieden, inactif, inactivo, nein, non";
-const SUMS: [&str; 5] = ["total", "totals", "count", "summe", "gesamt"];
+const SUMS: [&str; 5] = ["total", "totals", "headcount", "summe", "gesamt"];
 
 /// A field that the list has no column for is `None`, and stays as it is.
 #[derive(Clone, PartialEq)]
