@@ -1,5 +1,6 @@
 import { client, explain, onUnauthorised, storedKey } from "./lib/api.js";
 import { h } from "./lib/dom.js";
+import { setZone } from "./lib/time.js";
 import { shell } from "./shell.js";
 import { signIn } from "./sign-in.js";
 import { failure } from "./ui/feedback.js";
@@ -19,6 +20,7 @@ function signOut(reason) {
 /** @param {import("./lib/types.js").Identity} identity */
 function enter(identity) {
   signedIn = new AbortController();
+  setZone(identity.time_zone);
   app.replaceChildren(shell(identity, signedIn.signal, () => signOut()));
 }
 

@@ -1,16 +1,19 @@
 import { client, explain } from "./lib/api.js";
 import { h } from "./lib/dom.js";
+import { editsIn } from "./lib/edits.js";
 import { address, go, route } from "./lib/router.js";
 import { audit } from "./pages/audit.js";
 import { door } from "./pages/door/index.js";
 import { doors } from "./pages/doors/index.js";
 import { enroll } from "./pages/enroll/index.js";
+import { entries } from "./pages/entries.js";
 import { health } from "./pages/health/index.js";
 import { keys } from "./pages/keys.js";
 import { model } from "./pages/model/index.js";
 import { people } from "./pages/people/index.js";
+import { visitors } from "./pages/visitors.js";
 import { collectionPicker } from "./picker.js";
-import { failure, loading } from "./ui/feedback.js";
+import { clearError, failure, loading } from "./ui/feedback.js";
 import { button } from "./ui/form.js";
 import { brand, icon } from "./ui/icons.js";
 
@@ -20,8 +23,10 @@ import { brand, icon } from "./ui/icons.js";
 const PAGES = /** @type {const} */ ([
   { name: "people", title: "People", render: people, role: "admin" },
   { name: "enroll", title: "Enroll", render: enroll, role: "enroll" },
+  { name: "visitors", title: "Visitors", render: visitors, role: "reception" },
   { name: "doors", title: "Doors", render: doors, role: "viewer" },
   { name: "door", title: "Door", render: door, role: "device" },
+  { name: "entries", title: "Entries", render: entries, role: "admin" },
   { name: "health", title: "Health", render: health, role: "admin" },
   { name: "model", title: "Model", render: model, role: "admin" },
   { name: "keys", title: "Keys", render: keys, role: "admin" },
@@ -40,6 +45,7 @@ export function shell(identity, signedIn, signOut) {
   const nav = h("nav", { "aria-label": "Pages" });
   const main = h("main", { tabindex: -1 });
   const picker = collectionPicker(identity);
+  const noteEdits = editsIn(main);
   let visit = new AbortController();
 
   function leave() {
@@ -47,16 +53,19 @@ export function shell(identity, signedIn, signOut) {
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   }
 
-  /** Shows the page with fresh data, and keeps the user's place in it. */
+  /** Shows the page with fresh data, and keeps the user's place and unsaved edits in it. */
   async function reload() {
     const buttons = () => [...main.querySelectorAll("button")];
     const place = buttons().findIndex((button) => button === document.activeElement);
+    const restoreEdits = noteEdits();
     main.inert = true;
     await render();
+    restoreEdits();
     buttons()[place]?.focus({ preventScroll: true });
   }
 
   function show() {
+    clearError();
     main.replaceChildren(loading());
     return render();
   }
@@ -69,7 +78,7 @@ export function shell(identity, signedIn, signOut) {
     const collection = identity.collection ?? params.get("collection") ?? "default";
     const api = client(collection, signal);
     /** @type {Context} */
-    const context = { api, collection, identity, isAdmin, params, signal, reload };
+    const context = { api, collection, identity, isAdmin, params, signal, signedIn, reload };
 
     document.title = `${page.title} · eigengate`;
     nav.replaceChildren(
@@ -77,6 +86,7 @@ export function shell(identity, signedIn, signOut) {
         h("a", { href: address(name), "aria-current": name === page.name && "page" }, icon(name), title),
       ),
     );
+    nav.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
     picker.update(context, page.name);
 
     const content = await page.render(context).catch((error) => {

@@ -20,6 +20,7 @@ export function signIn(enter, reason) {
       throw error instanceof Problem && error.status === 401 ? new Error(UNKNOWN) : error;
     });
     if (!identity.role) throw new Error("That is an enrolment token. Sign in with a key.");
+    if (["sign_in", "trainer"].includes(identity.role)) throw new Error("That key is for a program. Use another.");
     storedKey.set(key);
     enter(identity);
   }

@@ -1,11 +1,12 @@
 import { sentence } from "./format.js";
+import { wordsFor } from "./wording.js";
 
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Query */
 /** @typedef {ReturnType<typeof client>} Api */
 
 const STORAGE_NAME = `eigengate.key:${location.pathname}`;
 /** The resources that take `collection=` in their query. */
-const IN_COLLECTION = /^(subjects|pending|enroll|identify|detect|project)\b/;
+const IN_COLLECTION = /^(subjects|pending|enroll|identify|detect|project|groups|import|visitors|visits|entries)\b/;
 
 export const storedKey = {
   get: () => sessionStorage.getItem(STORAGE_NAME),
@@ -20,14 +21,14 @@ export function onUnauthorised(handler) {
   unauthorised = handler;
 }
 
-/** A refusal by the service. Its message is the problem's `detail`. */
+/** A refusal by the service. Its message is in the words of the screens. */
 export class Problem extends Error {
   /**
    * @param {number} status
    * @param {{code?: string, detail?: string, subject?: string, boxes?: import("./types.js").Box[]}} body
    */
   constructor(status, body) {
-    super(body.detail ?? `the service answered with status ${status}`);
+    super(wordsFor(status, body));
     this.status = status;
     this.code = body.code;
     this.subject = body.subject;
@@ -62,9 +63,10 @@ export function queryString(query) {
  */
 async function call(key, target, { method, body, signal, version }) {
   const headers = new Headers({ authorization: `Bearer ${key}` });
-  if (body && !(body instanceof Blob)) headers.set("content-type", "application/json");
+  const isJson = body && !(body instanceof Blob || body instanceof FormData);
+  if (isJson) headers.set("content-type", "application/json");
   if (version) headers.set("if-match", `"${version}"`);
-  const sent = body instanceof Blob ? body : JSON.stringify(body);
+  const sent = isJson ? JSON.stringify(body) : /** @type {BodyInit | undefined} */ (body);
   const response = await fetch(`v1/${target}`, { method, headers, body: sent, signal }).catch((error) => {
     throw isAbort(error) ? error : new Error("The service cannot be reached. Check that it runs, and try again.");
   });

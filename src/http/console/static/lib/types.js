@@ -8,12 +8,13 @@
  * @property {boolean} isAdmin
  * @property {URLSearchParams} params
  * @property {AbortSignal} signal Aborts when the user leaves the page.
+ * @property {AbortSignal} signedIn Aborts when the user signs out.
  * @property {() => Promise<void>} reload
  */
 
-/** @typedef {{role: "admin" | "enroll" | "device" | "viewer" | "sign_in" | null, collection: string | null}} Identity */
+/** @typedef {{role: string | null, collection: string | null, groups: string[], time_zone: string}} Identity */
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
-/** @typedef {{id: string, box: Box | null, created: string}} Sample */
+/** @typedef {{id: string, box: Box | null, created: string, learned: boolean}} Sample */
 /** @typedef {{id: string, subject: string, key_name: string | null, created: string}} Pending */
 /** @typedef {{box: Box, quality: {score: number, advice: string | null}}} Detection */
 /** @typedef {{rate: number | null, low: number, high: number, trials: number}} Rate */
@@ -21,13 +22,15 @@
 
 /**
  * @typedef {{name: string, model: string, false_match_rate: number, threshold: number | null, keep_crops: boolean,
- *   door_frames: number, subjects: number, samples: number, version: string, warning: string | null}} Collection
+ *   door_frames: number, min_face: number | null, learn: boolean,
+ *   subjects: number, samples: number, version: string, warning: string | null}} Collection
  */
 
 /**
  * @typedef {{subject: string, id: string, metadata: object, samples: number, disabled: boolean, groups: string[],
  *   valid_from: string | null, valid_until: string | null, expires: string | null, locked_until: string | null,
- *   credentials: number, created: string}} Subject
+ *   credentials: number, created: string, display_name: string | null, external_id: string | null,
+ *   visitor: boolean}} Subject
  */
 
 /**
@@ -38,14 +41,15 @@
 /**
  * @typedef {{collection: Collection, examined: number, warnings: string[], current: Forecast,
  *   alternatives: Forecast[], look_alikes: {subjects: string[], mse: number, threshold: number}[],
- *   needs_better_photo: {subject: string, advice: string}[], probes: number, recommendation: string | null}} Health
+ *   needs_better_photo: {subject: string, advice: string}[], probes: number, recommendation: string | null,
+ *   failing: {door: string | null, key_name: string | null, subject: string | null, advice: string}[]}} Health
  */
 
 /**
  * @typedef {{id: string, recipe: string, components: number, people: number, pictures: number,
  *   source: "built_in" | "earlier_built_in" | "sface" | "trained" | "uploaded",
  *   trained_on: string | null, erased_subjects: number, used_by: string[], created: string,
- *   deviations: number[], drawn_components: number}} Model
+ *   deviations: number[], drawn_components: number, warning?: string | null}} Model
  */
 
 /**
@@ -56,12 +60,13 @@
 
 /**
  * @typedef {{id: string, key?: string, name: string, role: string, collection: string | null, groups: string[],
- *   expires: string | null, last_used: string | null}} Key
+ *   door: string | null, expires: string | null, last_used: string | null}} Key
  */
 
 /**
  * @typedef {{time: string, key: string | null, collection: string | null, action: string, result: string,
- *   subject_id: string | null, subject: string | null, detail: string | null}} AuditEntry
+ *   subject_id: string | null, subject: string | null, display_name: string | null, external_id: string | null,
+ *   key_name: string | null, changed_key: string | null, door: string | null, detail: string | null}} AuditEntry
  */
 
 /** @typedef {{groups: string[], days: string[], from: string, until: string}} Period */
@@ -77,7 +82,8 @@
  * @typedef {{name: string, collection: string, state: "normal" | "held_open" | "locked_down", camera: string | null,
  *   has_camera: boolean, camera_up: boolean | null, min_face: number | null, region: number[] | null,
  *   rotation: number, aspect: number | null, groups: string[], schedule: Period[], needs: string, liveness: boolean,
- *   liveness_always: boolean, prompts: boolean, relay: Relay | null, visits: AuditEntry[], warnings: string[]}} Door
+ *   liveness_always: boolean, prompts: boolean, keep_visits_days: number,
+ *   relay: Relay | null, visits: AuditEntry[], warnings: string[]}} Door
  */
 
 export {};

@@ -1,12 +1,15 @@
 import { download, h } from "../lib/dom.js";
-import { fromLocalInput, time } from "../lib/format.js";
-import { address } from "../lib/router.js";
+import { shownName } from "../lib/format.js";
+import { keyLabels } from "../lib/keys.js";
+import { address, remember } from "../lib/router.js";
+import { time, zone } from "../lib/time.js";
 import { badge, banner, empty } from "../ui/feedback.js";
 import { button, choice, field, suggestions } from "../ui/form.js";
+import { dateAndTime } from "../ui/inputs.js";
 import { heading, page, table } from "../ui/layout.js";
 import { pager } from "../ui/pager.js";
 
-/** @import { AuditEntry, Context, Key } from "../lib/types.js" */
+/** @import { AuditEntry, Context, Door } from "../lib/types.js" */
 
 const PAGE_SIZE = 50;
 const ACTIONS = ["door", "identify", "verify", "compare", "enroll", "subject.change", "subject.erase", "key.create"];
@@ -16,78 +19,94 @@ const tone = (/** @type {string} */ result) => (result === "match" ? "good" : re
 
 /** @param {Context} context */
 export async function audit({ api, collection, identity, params }) {
-  /** @type {{keys: Key[]}} */
-  const { keys } = await api.get("keys");
-  const keyNames = Object.fromEntries(keys.map(({ id, name }) => [id, name]));
+  const keys = keyLabels(await api.get("keys"));
+  /** @type {{doors: Door[]}} */
+  const { doors } = await api.get("doors");
   const subject = params.get("subject_id");
-  const scope = choice({ ...(!identity.collection && { "": "All collections" }), [collection]: `Only ${collection}` });
-  const key = choice({ "": "Any", ...keyNames });
-  const [action, result] = ["actions", "results"].map((list) =>
-    h("input", { list, placeholder: "Any", autocapitalize: "none" }),
+  const scopes = { ...(!identity.collection && { "": "All collections" }), own: `Only ${collection}` };
+  const scope = choice(scopes, params.get("scope"));
+  const key = choice([["", "Any"], ...keys], params.get("key"));
+  const [door, action, result] = ["door", "action", "result"].map((name) =>
+    h("input", { list: `${name}s`, placeholder: "Any", autocapitalize: "none", value: params.get(name) }),
   );
-  const [from, until] = [0, 1].map(() => h("input", { type: "datetime-local" }));
+  const from = dateAndTime("From", params.get("from") ?? "");
+  const until = dateAndTime("Until", params.get("until") ?? "");
+  const person = h("span", {}, "Only one person");
 
-  const filter = () => ({
-    collection: scope.value,
+  const shared = () => ({
     key: key.value,
+    door: door.value.trim(),
     action: action.value.trim(),
     result: result.value.trim(),
-    from: fromLocalInput(from.value),
-    until: fromLocalInput(until.value),
+    from: from.read(),
+    until: until.read(),
     subject_id: subject,
   });
+  const filter = () => ({ ...shared(), collection: scope.value && collection });
+  const state = () => ({ ...shared(), scope: scope.value });
 
   /** @param {AuditEntry} entry */
-  const row = ({ key, subject_id, ...entry }) => [
-    time(entry.time),
-    h("strong", {}, entry.action),
-    badge(tone(entry.result), entry.result),
-    key ? (keyNames[key] ?? h("code", { title: key }, key.slice(-8))) : "The service",
-    entry.collection,
-    subject_id &&
-      h("a", { href: address("audit", { subject_id }), title: subject_id }, h("code", {}, subject_id.slice(-8))),
-  ];
+  function row(entry) {
+    const { key, subject_id, detail } = entry;
+    const name = [shownName(entry), entry.external_id && ` (${entry.external_id})`];
+    return [
+      time(entry.time),
+      [h("strong", {}, entry.action), detail && h("small", {}, ` ${keys.get(detail) ?? detail.replaceAll("_", " ")}`)],
+      badge(tone(entry.result), entry.result),
+      subject_id && h("a", { href: address("audit", { ...state(), subject_id }), title: subject_id }, name),
+      entry.door,
+      key ? (keys.get(key) ?? entry.key_name ?? "A key that is gone") : entry.door ? "" : "The service",
+      entry.collection,
+    ];
+  }
+
+  /** @param {{entries: AuditEntry[], next: number | null}} page */
+  function rows({ entries }) {
+    if (subject && entries.length > 0) person.textContent = `Only ${shownName(entries[0])}`;
+    const nothing = empty(
+      "audit",
+      "Nothing is recorded",
+      h("p", {}, "Decisions and changes that pass the filters appear here."),
+    );
+    const headings = ["Time", "Action", "Result", "Person", "Door", "Key", "Collection"];
+    return h("section", { class: "card" }, entries.length > 0 ? table(headings, entries.map(row)) : nothing);
+  }
 
   const list = pager(
-    (after) => api.get("audit", { ...filter(), limit: PAGE_SIZE, after }),
-    (/** @type {{entries: AuditEntry[], next: number | null}} */ { entries }) =>
-      h(
-        "section",
-        { class: "card" },
-        entries.length
-          ? table(["Time", "Action", "Result", "Key", "Collection", "Person"], entries.map(row))
-          : empty(
-              "audit",
-              "Nothing is recorded",
-              h("p", {}, "Decisions and changes that pass the filters appear here."),
-            ),
-      ),
+    async (after) => api.get("audit", { ...filter(), limit: PAGE_SIZE, after }),
+    rows,
+    (cursors) => {
+      remember("audit", state());
+      history.replaceState({ cursors }, "");
+    },
   );
-  await list.restart();
+  await list.turn(history.state?.cursors ?? [null]);
 
-  const save = async () => download(await api.file("audit.csv", { query: filter() }), "audit.csv");
+  // Without a byte-order mark, Excel misreads every accent.
+  const save = async () =>
+    download(new Blob(["\ufeff", await api.file("audit.csv", { query: filter() })]), "audit.csv");
   return page(
     heading(
       "Audit",
-      "Every decision and change, newest first. It holds ids, and no names.",
+      `Every decision and change, newest first. Times are in ${zone()}.`,
       button("Refresh", list.restart),
       button("Export CSV", save),
     ),
-    subject &&
-      banner(
-        "plain",
-        h("span", {}, "Only the person ", h("code", {}, subject.slice(-8))),
-        h("a", { href: address("audit") }, "Show everybody"),
-      ),
+    subject && banner("plain", person, h("a", { href: address("audit") }, "Show everybody")),
     h(
       "div",
       { class: "fields filters", onchange: list.restart },
       field("Scope", scope),
       field("Key", key),
+      field("Door", door),
       field("Action", action),
       field("Result", result),
-      field("From", from),
-      field("Until", until),
+      from.element,
+      until.element,
+      suggestions(
+        "doors",
+        doors.map(({ name }) => name),
+      ),
       suggestions("actions", ACTIONS),
       suggestions("results", RESULTS),
     ),

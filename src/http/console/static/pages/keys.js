@@ -1,10 +1,12 @@
 import { path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { fromLocalInput, list, time } from "../lib/format.js";
+import { keyLabels } from "../lib/keys.js";
+import { time } from "../lib/time.js";
 import { ask, modal } from "../ui/dialog.js";
 import { badge } from "../ui/feedback.js";
 import { button, choice, field } from "../ui/form.js";
 import { icon } from "../ui/icons.js";
+import { dateAndTime, groupsInput } from "../ui/inputs.js";
 import { heading, page, table } from "../ui/layout.js";
 
 /** @import { Context, Key } from "../lib/types.js" */
@@ -12,8 +14,10 @@ import { heading, page, table } from "../ui/layout.js";
 const ROLES = {
   device: "Device: gets decisions only",
   enroll: "Enroll: adds people and photos",
+  reception: "Reception: lets visitors in for a day",
   viewer: "Viewer: watches doors",
   sign_in: "Sign-in: a back end that starts checks",
+  trainer: "Trainer: a CompreFace client",
   admin: "Admin: does everything",
 };
 
@@ -44,6 +48,7 @@ function reveal({ name, key = "" }) {
 export async function keys({ api, collection, identity, reload }) {
   /** @type {{keys: Key[]}} */
   const { keys } = await api.get("keys");
+  const labels = keyLabels({ keys, revoked: [] });
   /** @type {{doors: import("../lib/types.js").Door[]}} */
   const { doors } = await api.get("doors");
 
@@ -55,7 +60,7 @@ export async function keys({ api, collection, identity, reload }) {
       !(await ask({
         ...question,
         action: async () => {
-          made = await question.action();
+          made = await question.action?.();
         },
       }))
     )
@@ -71,43 +76,41 @@ export async function keys({ api, collection, identity, reload }) {
       [collection]: `Only ${collection}`,
       ...(!identity.collection && { "": "All collections" }),
     });
-    const groups = h("input");
-    const groupsField = field("Groups", groups, "It lets in only these, with commas between. Empty means everybody.");
+    const groups = groupsInput([]);
+    const groupsHint = "A device lets in only these, or with none everybody. Reception puts visitors in them.";
+    const groupsField = field("Groups", groups.element, groupsHint);
     const door = choice({
       "": "None",
       ...Object.fromEntries(doors.filter((door) => door.collection === collection).map(({ name }) => [name, name])),
     });
     const doorField = field("Stands at", door, "That door's rule then applies, and its relay opens.");
-    const expires = h("input", { type: "datetime-local" });
+    const expires = dateAndTime("Last day", "", "Leave it empty for a key that does not expire.");
     role.onchange = door.onchange = () => {
       doorField.hidden = role.value !== "device";
-      groupsField.hidden = doorField.hidden || door.value !== "";
+      groupsField.hidden = role.value !== "reception" && (doorField.hidden || door.value !== "");
     };
     return change({
       title: "New key",
-      fields: [
-        field("Name", name),
-        field("Role", role),
-        field("Sees", scope),
-        doorField,
-        groupsField,
-        field("Expires", expires),
-      ],
+      fields: [field("Name", name), field("Role", role), field("Sees", scope), doorField, groupsField, expires.element],
       verb: "Create",
-      action: () =>
-        api.send("POST", "keys", {
+      action() {
+        const typed = name.value.trim().toLowerCase();
+        if (keys.some((key) => key.name.toLowerCase() === typed))
+          throw new Error("A key has this name already. Choose another.");
+        return api.send("POST", "keys", {
           name: name.value.trim(),
           role: role.value,
           collection: scope.value || null,
-          groups: groupsField.hidden ? [] : list(groups.value),
+          groups: groupsField.hidden ? [] : groups.read(),
           door: doorField.hidden ? null : door.value || null,
-          expires: fromLocalInput(expires.value),
-        }),
+          expires: expires.read(),
+        });
+      },
     });
   }
 
-  /** @param {Key} key */
-  const actions = ({ id, name }) =>
+  /** @type {(id: string, name: string) => HTMLElement} */
+  const actions = (id, name) =>
     h(
       "div",
       { class: "row" },
@@ -137,8 +140,8 @@ export async function keys({ api, collection, identity, reload }) {
     );
 
   const rows = keys.map((key) => [
-    h("strong", {}, key.name),
-    [badge("plain", key.role), key.groups.length > 0 && h("small", {}, ` ${key.groups.join(", ")}`)],
+    h("strong", {}, labels.get(key.id)),
+    [badge("plain", key.role), h("small", {}, ` ${key.door ?? key.groups.join("; ")}`)],
     key.collection ?? "All",
     key.last_used ? time(key.last_used) : "Never",
     key.expires && Date.parse(key.expires) < Date.now()
@@ -146,7 +149,7 @@ export async function keys({ api, collection, identity, reload }) {
       : key.expires
         ? time(key.expires)
         : "Never",
-    actions(key),
+    key.id === "admin" ? h("small", {}, "Replaced on the host") : actions(key.id, labels.get(key.id) ?? key.name),
   ]);
   return page(
     heading(

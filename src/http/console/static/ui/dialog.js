@@ -24,9 +24,9 @@ export function modal(title, content) {
 /**
  * Asks before it acts, and stays open with the error if the action fails. Says whether it was done.
  * @param {{title: string, text?: string, fields?: HTMLElement[], verb: string, isDangerous?: boolean,
- *   action: () => Promise<unknown>}} question
+ *   action?: () => Promise<unknown>}} question
  */
-export async function ask({ title, text, fields = [], verb, isDangerous, action }) {
+export async function ask({ title, text, fields = [], verb, isDangerous, action = async () => {} }) {
   let outcome = Promise.resolve(false);
   await modal(title, (close) => {
     async function act() {

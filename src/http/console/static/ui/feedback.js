@@ -44,3 +44,8 @@ export function toast(message, tone = "good") {
 export function report(error) {
   if (!isAbort(error)) toast(explain(error), "bad");
 }
+
+/** An error is about what was last tried, so the next try or page ends it. */
+export function clearError() {
+  document.querySelector("#toasts .bad")?.remove();
+}

@@ -2,22 +2,23 @@ import { h } from "../lib/dom.js";
 import { report } from "./feedback.js";
 import { button } from "./form.js";
 
-/** @typedef {{file: File, folder: string}} Picked `folder` is the name of the one that holds it, or empty. */
+/** @typedef {{file: File, folders: string[]}} Picked `folders` lead to it, from the one that was chosen. */
 /** @typedef {(files: Picked[]) => unknown} Receiver */
 
-const PICTURE = /\.(jpe?g|png|webp|gif|bmp|tiff?|p[bgpn]m|heic|avif)$/i;
+const LITTER =
+  /^(\..*|thumbs\.db|ehthumbs\.db|desktop\.ini|__macosx|@eadir|readme|license|.*\.(txt|md|csv|json|xmp|aae))$/i;
 
-/** Inside a folder, hidden files and other documents are passed over. A file chosen by itself is always tried. */
-const isWanted = (/** @type {Picked} */ { file, folder }) =>
-  !folder || (!file.name.startsWith(".") && !folder.startsWith(".") && PICTURE.test(file.name));
+/** What operating systems and downloads leave in a folder. Any other file is tried, whatever its name. */
+export const isLitter = (/** @type {Picked} */ { file, folders }) =>
+  folders.length > 0 && [...folders.slice(1), file.name].some((name) => LITTER.test(name));
 
-/** @type {(entry: FileSystemEntry, folder: string) => Promise<Picked[]>} */
-async function walk(entry, folder) {
+/** @type {(entry: FileSystemEntry, folders: string[]) => Promise<Picked[]>} */
+async function walk(entry, folders) {
   if (entry.isFile) {
     const file = await new Promise((resolve, reject) =>
       /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject),
     );
-    return [{ file, folder }];
+    return [{ file, folders }];
   }
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   const found = [];
@@ -26,7 +27,7 @@ async function walk(entry, folder) {
     /** @type {FileSystemEntry[]} */
     const entries = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
     if (entries.length === 0) return found.flat();
-    for (const child of entries) found.push(await walk(child, entry.name));
+    for (const child of entries) found.push(await walk(child, [...folders, entry.name]));
   }
 }
 
@@ -34,7 +35,7 @@ async function walk(entry, folder) {
 async function dropped(transfer) {
   const found = [...transfer.items].map((item) => {
     const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-    return entry ? walk(entry, "") : file ? [{ file, folder: "" }] : [];
+    return entry ? walk(entry, []) : file ? [{ file, folders: [] }] : [];
   });
   return (await Promise.all(found)).flat();
 }
@@ -49,10 +50,7 @@ export function acceptDrops(zone, receive) {
   zone.addEventListener("dragleave", () => zone.classList.remove("dropping"));
   zone.addEventListener("drop", ({ dataTransfer }) => {
     zone.classList.remove("dropping");
-    if (dataTransfer)
-      dropped(dataTransfer)
-        .then((files) => receive(files.filter(isWanted)))
-        .catch(report);
+    if (dataTransfer) dropped(dataTransfer).then(receive).catch(report);
   });
   return zone;
 }
@@ -63,10 +61,10 @@ export function chooser(label, receive, attributes) {
   input.onchange = () => {
     const files = Array.from(input.files ?? [], (file) => ({
       file,
-      folder: file.webkitRelativePath.split("/").at(-2) ?? "",
+      folders: file.webkitRelativePath.split("/").slice(0, -1),
     }));
     input.value = "";
-    Promise.resolve(files.filter(isWanted)).then(receive).catch(report);
+    Promise.resolve(files).then(receive).catch(report);
   };
   return h(
     "span",
@@ -75,3 +73,15 @@ export function chooser(label, receive, attributes) {
     input,
   );
 }
+
+/**
+ * @param {Blob} file
+ * @returns {Promise<string>}
+ */
+export const base64 = (file) =>
+  new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).replace(/^data:[^,]*,?/, ""));
+    reader.onerror = () => reject(new Error("The file has changed or gone since it was chosen. Choose it again."));
+    reader.readAsDataURL(file);
+  });

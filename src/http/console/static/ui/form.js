@@ -1,6 +1,6 @@
 import { explain, isAbort } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { banner, report } from "./feedback.js";
+import { banner, clearError, report } from "./feedback.js";
 
 /** @import { Attributes, Children } from "../lib/dom.js" */
 
@@ -15,6 +15,7 @@ let fields = 0;
 async function whileBusy(element, task, onError) {
   if (element.dataset.busy) return;
   element.dataset.busy = "true";
+  clearError();
   try {
     await task();
   } catch (error) {
@@ -36,7 +37,10 @@ export function button(label, action, attributes) {
 }
 
 /** @type {(label: string, kind?: string) => HTMLButtonElement} */
-export const submit = (label, kind = "primary") => h("button", { type: "submit", class: kind }, label);
+export function submit(label, kind = "primary") {
+  const onclick = (/** @type {MouseEvent} */ event) => event.detail > 1 && event.preventDefault();
+  return h("button", { type: "submit", class: kind, onclick }, label);
+}
 
 /**
  * What `action` throws is shown above the buttons.
@@ -45,6 +49,7 @@ export const submit = (label, kind = "primary") => h("button", { type: "submit",
 export function form(action, fields, ...buttons) {
   const problem = h("div");
   const element = h("form", { class: "stack" }, fields, problem, h("div", { class: "row" }, ...buttons));
+  element.oninput = () => fill(problem);
   element.onsubmit = (event) => {
     event.preventDefault();
     fill(problem);
@@ -66,13 +71,14 @@ export function field(label, control, hint) {
   );
 }
 
-/** @param {Record<string, string>} labels By value. */
-export const choice = (labels) =>
-  h(
-    "select",
-    {},
-    Object.entries(labels).map(([value, label]) => new Option(label, value)),
-  );
+/**
+ * @param {Record<string, string> | [string, string][]} labels By value. Pairs keep their order even if values are numbers.
+ * @param {string | null} [chosen]
+ */
+export function choice(labels, chosen) {
+  const pairs = Array.isArray(labels) ? labels : Object.entries(labels);
+  return h("select", {}, ...pairs.map(([value, label]) => new Option(label, value, false, value === chosen)));
+}
 
 /**
  * A labelled range with its value beside it.

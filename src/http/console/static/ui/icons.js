@@ -8,6 +8,8 @@ const SHAPES = {
   enroll: `${HEAD}M19 7v6M16 10h6`,
   door: "M3 21h18M6 21V4a1 1 0 0 1 1-1h10a1 1 0 0 1 1 1v17M14.5 12v1",
   doors: "M2 21h20M4 21V4h7v17M13 21V4h7v17M9 12v1M15 12v1",
+  visitors: "M6 4h12v17H6zM10 4V2h4v2M12 8a2 2 0 1 0 0 4 2 2 0 0 0 0-4M9 17a3 3 0 0 1 6 0",
+  entries: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M12 7v5l3 3",
   health: "M2 12h5l3-8 4 16 3-8h5",
   model: "M12 3l9 5-9 5-9-5zM3 12.5l9 5 9-5M3 17l9 5 9-5",
   keys: "M8 11a5 5 0 1 0 0 10 5 5 0 0 0 0-10M11.5 12.5L21 3M17 7l3 3",

@@ -32,6 +32,9 @@ export function stage(prompt) {
   function outline({ box, tone, label }) {
     const left = view.isMirrored ? view.width - box.x - box.width : box.x;
     const drawn = h("div", { class: `mark ${tone}` }, label && h("span", {}, label));
+    // A label slides toward the middle as its box nears a side, and goes inside a box at the bottom.
+    drawn.style.setProperty("--across", `${(100 * left) / Math.max(1, view.width - box.width)}%`);
+    drawn.classList.toggle("low", box.y + box.height > 0.85 * view.height);
     drawn.style.left = `${(100 * left) / view.width}%`;
     drawn.style.top = `${(100 * box.y) / view.height}%`;
     drawn.style.width = `${(100 * box.width) / view.width}%`;

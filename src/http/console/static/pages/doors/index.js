@@ -1,12 +1,15 @@
 import { explain, isAbort, path } from "../../lib/api.js";
 import { fill, h } from "../../lib/dom.js";
-import { sentence, time } from "../../lib/format.js";
+import { advice, shownName } from "../../lib/format.js";
+import { visitResult } from "../../lib/results.js";
 import { address, go } from "../../lib/router.js";
+import { time } from "../../lib/time.js";
 import { sleep } from "../../lib/timing.js";
 import { badge, banner, empty, toast } from "../../ui/feedback.js";
 import { button } from "../../ui/form.js";
 import { icon } from "../../ui/icons.js";
 import { card, heading, page } from "../../ui/layout.js";
+import { review } from "./review.js";
 import { setUp } from "./set-up.js";
 import { site } from "./site.js";
 
@@ -14,17 +17,14 @@ import { site } from "./site.js";
 
 const REFRESH_MS = 2000;
 
-/** @type {Record<string, string>} */
-const RESULTS = { match: "Let in", no_match: "Unknown", not_allowed: "Not allowed", not_live: "Not live" };
-
 /** @param {AuditEntry} entry */
-function visit({ action, result, subject, detail, ...entry }) {
-  const label = action === "door" ? (RESULTS[result] ?? result) : `${action}: ${result}`;
+function visit(entry) {
+  const when = ` ${time(entry.time)} ${entry.detail?.replaceAll("_", " ") ?? ""}`;
   return h(
     "li",
     { class: "spread" },
-    h("span", {}, subject ?? "", h("small", {}, ` ${time(entry.time)} ${detail?.replaceAll("_", " ") ?? ""}`)),
-    badge(result === "match" ? "good" : "warn", label),
+    h("span", {}, entry.subject_id && shownName(entry), h("small", {}, when)),
+    badge(entry.result === "match" ? "good" : "warn", visitResult(entry.result)),
   );
 }
 
@@ -33,6 +33,7 @@ export async function doors(context) {
   const { api, isAdmin, params, signal } = context;
   if (isAdmin && params.has("edit")) return setUp(context, params.get("edit") ?? "");
   if (isAdmin && params.has("new")) return setUp(context, "");
+  if (isAdmin && params.has("review")) return review(context);
   const wall = h("div", { class: "columns" });
   let shown = "";
 
@@ -65,7 +66,7 @@ export async function doors(context) {
         door.state === "locked_down" && badge("bad", "Locked down"),
         door.camera_up !== null && (door.camera_up ? badge("good", "Camera up") : badge("bad", "Camera down")),
       ),
-      door.warnings.map((warning) => banner("warn", sentence(warning))),
+      door.warnings.map((warning) => banner("warn", advice(warning))),
       door.visits.length > 0 ? h("ul", { class: "visits" }, door.visits.map(visit)) : h("p", {}, "No visits yet."),
       isAdmin && controls(door),
     );
@@ -91,9 +92,10 @@ export async function doors(context) {
 
   await refresh();
   keepFresh();
+  const refused = h("a", { class: "button", href: address("doors", { review: true }) }, "Review refused visits");
   const add = button([icon("plus"), "New door"], () => go("doors", { new: true }), { class: "primary" });
   return page(
-    heading("Doors", "Each door's state, and its latest visits.", isAdmin && add),
+    heading("Doors", "Each door's state, and its latest visits.", isAdmin && [refused, add]),
     wall,
     isAdmin && !context.identity.collection && (await site(context)),
   );

@@ -1,6 +1,7 @@
 import { h } from "../../lib/dom.js";
-import { capital, list } from "../../lib/format.js";
+import { capital } from "../../lib/format.js";
 import { button, checkbox, field } from "../../ui/form.js";
+import { groupsInput } from "../../ui/inputs.js";
 
 /** @import { Period } from "../../lib/types.js" */
 
@@ -15,13 +16,13 @@ export function scheduleEditor(periods) {
 
   /** @param {Period} period */
   function add(period) {
-    const groups = h("input", { value: period.groups.join(", "), list: "groups", placeholder: "Everybody" });
+    const groups = groupsInput(period.groups, "Everybody");
     const days = DAYS.map((day) => checkbox(capital(day), period.days.includes(day)));
     const [from, until] = [period.from, period.until].map((time) =>
       h("input", { type: "time", required: true, value: time.replace("24:00", "00:00") }),
     );
     const read = () => ({
-      groups: list(groups.value),
+      groups: groups.read(),
       days: DAYS.filter((_, index) => days[index].input.checked),
       from: from.value,
       until: until.value,
@@ -33,7 +34,7 @@ export function scheduleEditor(periods) {
     const row = h(
       "div",
       { class: "stack" },
-      h("div", { class: "row" }, field("Who", groups), field("From", from), field("Until", until)),
+      h("div", { class: "row" }, field("Who", groups.element), field("From", from), field("Until", until)),
       h("div", { class: "row" }, ...days.map(({ element }) => element), button("Remove", remove)),
     );
     readers.add(read);

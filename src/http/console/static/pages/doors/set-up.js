@@ -1,11 +1,12 @@
 import { explain, path } from "../../lib/api.js";
 import { h, say } from "../../lib/dom.js";
-import { list, sentence } from "../../lib/format.js";
+import { advice, list, someOf } from "../../lib/format.js";
 import { go } from "../../lib/router.js";
 import { sleep } from "../../lib/timing.js";
 import { ask } from "../../ui/dialog.js";
 import { banner, toast } from "../../ui/feedback.js";
-import { button, checkbox, choice, field, form, submit, suggestions } from "../../ui/form.js";
+import { button, checkbox, choice, field, form, submit } from "../../ui/form.js";
+import { groupsInput } from "../../ui/inputs.js";
 import { card, columns, heading, page } from "../../ui/layout.js";
 import { relayEditor } from "./relay.js";
 import { scheduleEditor } from "./schedule.js";
@@ -77,7 +78,9 @@ export async function setUp(context, name) {
   const known = await api.get("groups", { collection: door?.collection ?? collection });
   const title = h("input", { required: true, value: name, readonly: Boolean(door), placeholder: "front" });
   const camera = h("input", { value: door?.camera, placeholder: "rtsp://user:password@camera.local/stream" });
-  const groups = h("input", { value: door?.groups.join(", "), list: "groups" });
+  const groups = groupsInput(door?.groups ?? []);
+  const inUse = known.groups.length > 0 ? ` People are in ${someOf(known.groups, 12)}.` : "";
+  const keep = h("input", { type: "number", min: 0, max: 30, required: true, value: door?.keep_visits_days ?? 0 });
   const needs = choice({ face: "The face alone", card_and_face: "A card or PIN, and the face" });
   needs.value = door?.needs ?? "face";
   const liveness = checkbox("A face alone must show life", door?.liveness ?? true);
@@ -90,16 +93,23 @@ export async function setUp(context, name) {
   async function save() {
     const typed = title.value.trim();
     if (!door && doors.some(({ name }) => name === typed)) throw new Error("There is a door of that name already.");
+    const question = {
+      title: "Open for a photo?",
+      text: "Without a sign of life, a picture of any member opens this door.",
+    };
+    const dropsLiveness = !liveness.input.checked && (door?.liveness ?? true);
+    if (dropsLiveness && !(await ask({ ...question, verb: "Save anyway", isDangerous: true }))) return;
     await api.send("PUT", path`doors/${typed}`, {
       collection: door?.collection ?? collection,
       camera: camera.value.trim() || null,
       ...view.read(),
-      groups: list(groups.value),
+      groups: groups.read(),
       schedule: schedule.read(),
       needs: needs.value,
       liveness: liveness.input.checked,
       liveness_always: always.input.checked,
       prompts: prompts.input.checked,
+      keep_visits_days: keep.valueAsNumber,
       relay: relay.read(),
     });
     toast("Saved.");
@@ -117,16 +127,16 @@ export async function setUp(context, name) {
   const settings = form(
     save,
     [
-      field("Name", title),
+      field("Name", title, "Letters, digits, dots, dashes and underscores."),
       field("Camera", camera, "RTSP, MJPEG or a snapshot address. Leave it empty for a tablet."),
       view.element,
-      field("Let in at any time", groups, "Groups, with commas between. With none and no hours, everybody."),
-      suggestions("groups", known.groups),
+      field("Let in at any time", groups.element, `Groups. With none and no hours, everybody.${inUse}`),
       schedule.element,
       field("Opens on", needs),
       liveness.element,
       always.element,
       prompts.element,
+      field("Days to keep faces", keep, "For reviewing refused visits. With 0, none is kept."),
       ...relay.fields,
     ],
     submit("Save"),
@@ -135,7 +145,7 @@ export async function setUp(context, name) {
   );
   return page(
     heading(name || "New door", "Its camera, its rule and its relay."),
-    door?.warnings.map((warning) => banner("warn", sentence(warning))),
+    door?.warnings.map((warning) => banner("warn", advice(warning))),
     columns(card("Settings", "", settings), livePicture(context, door)),
   );
 }

@@ -1,5 +1,6 @@
 import { h } from "../../lib/dom.js";
 import { list, sentence } from "../../lib/format.js";
+import { setZone } from "../../lib/time.js";
 import { banner, toast } from "../../ui/feedback.js";
 import { field, form, submit } from "../../ui/form.js";
 import { card } from "../../ui/layout.js";
@@ -13,11 +14,12 @@ export async function site({ api, reload }) {
 
   async function save() {
     const url = broker.value.trim();
-    await api.send("PATCH", "site", {
+    const saved = await api.send("PATCH", "site", {
       time_zone: zone.value.trim() || null,
       holidays: list(holidays.value),
       mqtt: url ? { url, ca: settings.mqtt?.ca } : null,
     });
+    setZone(saved.time_zone);
     toast("Saved.");
     await reload();
   }
@@ -29,8 +31,8 @@ export async function site({ api, reload }) {
     form(
       save,
       [
-        field("Time zone", zone, "Schedules follow it."),
-        field("Holidays", holidays),
+        field("Time zone", zone, "Schedules, dates and reports follow it."),
+        field("Holidays", holidays, "Year, month and day, with commas between the dates."),
         field("MQTT broker", broker, "Home Assistant finds the doors through it."),
       ],
       submit("Save"),

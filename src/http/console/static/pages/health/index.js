@@ -1,6 +1,6 @@
 import { path } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
-import { distance, number, odds, sentence } from "../../lib/format.js";
+import { advice, distance, number, odds } from "../../lib/format.js";
 import { address } from "../../lib/router.js";
 import { banner, empty } from "../../ui/feedback.js";
 import { card, columns, heading, page, stats } from "../../ui/layout.js";
@@ -14,8 +14,19 @@ import { settings } from "./settings.js";
 const link = (/** @type {string} */ subject) => h("a", { href: address("people", { subject }) }, subject);
 
 /** @param {Health} report */
-function findings({ look_alikes, needs_better_photo }) {
+function findings({ failing, look_alikes, needs_better_photo }) {
+  /** @param {Health["failing"][number]} one */
+  function culprit({ door, key_name, subject }) {
+    if (subject) return link(subject);
+    return h(
+      "a",
+      { href: door ? address("doors", { edit: door }) : address("keys") },
+      door ? `The door ${door}` : `The key ${key_name}`,
+    );
+  }
+
   const rows = [
+    ...failing.map((one) => h("li", {}, culprit(one), h("small", {}, advice(one.advice)))),
     ...look_alikes.map(({ subjects: [one, other], mse, threshold }) =>
       h(
         "li",
@@ -24,11 +35,11 @@ function findings({ look_alikes, needs_better_photo }) {
         h("small", {}, `Distance ${distance(mse)}, threshold ${distance(threshold)}.`),
       ),
     ),
-    ...needs_better_photo.map(({ subject, advice }) => h("li", {}, link(subject), h("small", {}, sentence(advice)))),
+    ...needs_better_photo.map((need) => h("li", {}, link(need.subject), h("small", {}, advice(need.advice)))),
   ];
   return card(
     "Needs attention",
-    "People who look alike, or need a better photo.",
+    "Doors and people that keep failing, and people who look alike or need a better photo.",
     rows.length ? h("ul", { class: "findings" }, rows) : banner("good", "Nobody needs attention."),
   );
 }
@@ -43,7 +54,7 @@ export async function health(context) {
   const isSampled = examined > 0 && examined < collection.subjects;
   return page(
     heading("Health", isSampled ? `Measured on ${number(examined)} of the people.` : "How well people are told apart."),
-    report.warnings.map((warning) => banner("warn", sentence(warning))),
+    report.warnings.map((warning) => banner("warn", advice(warning))),
     report.recommendation && offerOfSface(context, collection),
     stats({
       People: number(collection.subjects),
@@ -53,6 +64,7 @@ export async function health(context) {
         ? { "False-match rate": odds(collection.false_match_rate) }
         : { "Fixed threshold": distance(collection.threshold) }),
     }),
+    !report.current.thresholds && report.failing.length > 0 && findings(report),
     report.current.thresholds
       ? [
           columns(
@@ -71,6 +83,6 @@ export async function health(context) {
             h("a", { class: "button primary", href: address("enroll") }, "Enroll someone"),
           ),
         ),
-    settings(context, collection),
+    settings(context, report),
   );
 }

@@ -1,6 +1,6 @@
 import { path } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
-import { capital, number, sentence } from "../../lib/format.js";
+import { advice, capital, number } from "../../lib/format.js";
 import { banner } from "../../ui/feedback.js";
 import { card, columns, heading, page, stats } from "../../ui/layout.js";
 import { figure, picture } from "../../ui/picture.js";
@@ -22,13 +22,13 @@ export async function model(context) {
   /** @type {[Model, HTMLElement, HTMLElement]} */
   const [model, trainer, models] = await Promise.all([
     api.get(path`models/${collection.model}`),
-    training(context),
+    training(context, collection),
     library(context, collection),
   ]);
   const isBuiltIn = model.source === "built_in" || model.source === "earlier_built_in";
   return page(
     heading("Model", isBuiltIn ? "What the built-in model has learned." : "What this model has learned."),
-    collection.warning && banner("warn", sentence(collection.warning)),
+    collection.warning && banner("warn", advice(collection.warning)),
     isBuiltIn && offerOfSface(context, collection),
     model.drawn_components > 0 ? learned(context, model) : aboutSface(),
     trainer,

@@ -1,6 +1,6 @@
 import { path } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
-import { count, number } from "../../lib/format.js";
+import { advice, count, number } from "../../lib/format.js";
 import { ask } from "../../ui/dialog.js";
 import { badge } from "../../ui/feedback.js";
 import { button } from "../../ui/form.js";
@@ -27,6 +27,22 @@ export async function library({ api, collection, reload }, settings) {
   /** @param {Parameters<typeof ask>[0]} question */
   const asking = (question) => button(question.verb, async () => (await ask(question)) && reload());
 
+  /** @param {string} id */
+  async function use(id) {
+    /** @type {Model} */
+    const { warning } = await api.get(path`models/${id}`);
+    const isDone = await ask({
+      title: warning ? "Use a model that recognises nobody?" : "Use this model?",
+      text: warning
+        ? advice(warning)
+        : "Every sample is derived again from its crop, and then the model takes over at once.",
+      verb: "Use",
+      isDangerous: Boolean(warning),
+      action: () => api.ifUnchanged("PUT", settings, { model: id }),
+    });
+    if (isDone) await reload();
+  }
+
   /** @param {Model} model */
   const actions = ({ id, used_by, source, trained_on, erased_subjects }) =>
     h(
@@ -40,14 +56,7 @@ export async function library({ api, collection, reload }, settings) {
           verb: "Purge",
           action: () => api.send("POST", `${url}/purge`),
         }),
-      used_by.includes(collection)
-        ? badge("good", "In use")
-        : asking({
-            title: "Use this model?",
-            text: "Every sample is derived again from its crop, and then the model takes over at once.",
-            verb: "Use",
-            action: () => api.ifUnchanged("PUT", settings, { model: id }),
-          }),
+      used_by.includes(collection) ? badge("good", "In use") : button("Use", () => use(id)),
       used_by.length === 0 &&
         source !== "built_in" &&
         asking({

@@ -1,34 +1,25 @@
 import { path } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
-import { time } from "../../lib/format.js";
 import { address } from "../../lib/router.js";
+import { time } from "../../lib/time.js";
 import { ask } from "../../ui/dialog.js";
 import { button } from "../../ui/form.js";
 import { card } from "../../ui/layout.js";
 import { figure, picture } from "../../ui/picture.js";
+import { enrolledCrop } from "./crop.js";
 
-/** @import { Collection, Context, Pending, Sample } from "../../lib/types.js" */
+/** @import { Context, Pending } from "../../lib/types.js" */
 
 const SHOWN = 20;
 
 /**
  * The oldest pictures that wait for approval, or nothing if none does.
- * @type {(context: Context, collection: Collection) => Promise<HTMLElement | null>}
+ * @type {(context: Context) => Promise<HTMLElement | null>}
  */
-export async function pending({ api, reload }, collection) {
+export async function pending({ api, reload }) {
   /** @type {{samples: Pending[], next: string | null}} */
   const { samples, next } = await api.get("pending", { limit: SHOWN });
   if (samples.length === 0) return null;
-
-  /** @param {string} subject */
-  async function enrolledCrop(subject) {
-    /** @type {{samples: Sample[]}} */
-    const { samples } = await api.get(path`subjects/${subject}/samples`);
-    const first = collection.keep_crops && samples.find(({ box }) => box);
-    if (!first) return null;
-    const crop = api.file(path`subjects/${subject}/samples/${first.id}/crop`);
-    return figure(picture(crop, `${subject}, as enrolled`), "Enrolled");
-  }
 
   /** @param {Pending} sample */
   function row({ id, subject, key_name, created }) {
@@ -40,7 +31,7 @@ export async function pending({ api, reload }, collection) {
       const isApproved = await ask({
         title: `Is this ${subject}?`,
         text: "Whoever this photo shows will be let in wherever that person is.",
-        fields: [h("div", { class: "pair" }, await enrolledCrop(subject), offered)],
+        fields: [h("div", { class: "pair" }, await enrolledCrop(api, subject), offered)],
         verb: "Approve",
         action: () => api.send("POST", `${url}/approve`),
       });

@@ -1,14 +1,15 @@
 import { path } from "../../lib/api.js";
 import { download, h } from "../../lib/dom.js";
-import { count, time } from "../../lib/format.js";
+import { count, shownName } from "../../lib/format.js";
 import { address, go, remember } from "../../lib/router.js";
+import { time } from "../../lib/time.js";
 import { ask } from "../../ui/dialog.js";
 import { badge, toast } from "../../ui/feedback.js";
 import { button, field } from "../../ui/form.js";
 import { icon } from "../../ui/icons.js";
 import { card, columns, heading, page } from "../../ui/layout.js";
 import { picture } from "../../ui/picture.js";
-import { access } from "./access.js";
+import { access, parseExactly } from "./access.js";
 
 /** @import { Collection, Context, Sample, Subject } from "../../lib/types.js" */
 
@@ -16,12 +17,12 @@ import { access } from "./access.js";
  * Why the door would turn this person away, if it would.
  * @param {Subject} subject
  */
-export function standing({ disabled, locked_until, valid_from, valid_until }) {
+export function standing({ disabled, locked_until, valid_from, valid_until, visitor }) {
   if (disabled) return badge("bad", "Disabled");
   if (locked_until) return badge("warn", "Locked");
   if (valid_from && Date.parse(valid_from) > Date.now()) return badge("warn", "Not yet valid");
   if (valid_until && Date.parse(valid_until) < Date.now()) return badge("warn", "No longer valid");
-  return null;
+  return visitor ? badge("plain", "Visitor") : null;
 }
 
 /** @type {(context: Context, collection: Collection, name: string) => Promise<HTMLElement>} */
@@ -29,12 +30,26 @@ export async function person(context, collection, name) {
   const { api, reload } = context;
   const url = path`subjects/${name}`;
   /** @type {[Subject, {samples: Sample[]}]} */
-  const [subject, { samples }] = await Promise.all([api.get(url), api.get(`${url}/samples`)]);
+  const [subject, { samples }] = await Promise.all([
+    api
+      .file(url)
+      .then((reply) => reply.text())
+      .then(parseExactly),
+    api.get(`${url}/samples`),
+  ]);
 
   async function rename() {
     const input = h("input", { required: true, value: name });
     const action = () => api.send("PATCH", url, { subject: input.value.trim() });
-    if (!(await ask({ title: "Rename", fields: [field("Name", input)], verb: "Rename", action }))) return;
+    if (
+      !(await ask({
+        title: "Rename",
+        fields: [field("Name", input, "Programs know the person by it, so it is unique.")],
+        verb: "Rename",
+        action,
+      }))
+    )
+      return;
     remember("people", { subject: input.value.trim() });
     await reload();
   }
@@ -48,11 +63,11 @@ export async function person(context, collection, name) {
   }
 
   /** @type {(sample: Sample, index: number) => HTMLElement} */
-  function crop({ id, box, created }, index) {
+  function crop({ id, box, created, learned }, index) {
     const action = () => api.send("DELETE", `${url}/samples/${id}`);
     const question = {
       title: "Erase this sample?",
-      text: "It cannot be brought back.",
+      text: "It cannot be brought back, and what was learned from it goes too.",
       verb: "Erase",
       isDangerous: true,
     };
@@ -63,6 +78,7 @@ export async function person(context, collection, name) {
       box && collection.keep_crops
         ? picture(api.file(`${url}/samples/${id}/crop`), `Sample ${index + 1}`, "crop")
         : h("span", { class: "picture crop" }, h("small", {}, "No crop")),
+      learned && badge("plain", "Learned"),
       button(icon("cross"), remove, { class: "square", "aria-label": `Erase sample ${index + 1}` }),
     );
   }
@@ -73,7 +89,7 @@ export async function person(context, collection, name) {
   return page(
     h("a", { class: "back", href: address("people") }, icon("back"), "All people"),
     heading(
-      name,
+      shownName(subject),
       [`Enrolled ${time(subject.created)} `, standing(subject)],
       subject.locked_until && button("Unlock", unlock),
       button("Rename", rename),
@@ -90,6 +106,7 @@ export async function person(context, collection, name) {
           { class: "row" },
           h("a", { class: "button", href: address("enroll", { subject: name }) }, "Add photos"),
           h("a", { class: "button", href: address("audit", { subject_id: subject.id }) }, "Activity"),
+          h("a", { class: "button", href: address("entries", { subject_id: subject.id }) }, "Entries"),
           button("Export data", save),
         ),
       ),
