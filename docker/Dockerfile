@@ -5,11 +5,13 @@ COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry \
     --mount=type=cache,target=/source/target \
     cargo build --release --locked --bin eigengate && cp target/release/eigengate /eigengate
+RUN --mount=type=cache,target=/usr/local/cargo/registry licences/notices /NOTICES.txt
 
 FROM debian:bookworm-slim
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates ffmpeg && rm -rf /var/lib/apt/lists/*
 RUN install -d -o 10001 -g 10001 -m 700 /data
 COPY --from=build /eigengate /usr/local/bin/eigengate
+COPY --from=build /NOTICES.txt /source/LICENSE-* /usr/share/doc/eigengate/
 USER 10001:10001
 WORKDIR /data
 VOLUME /data

@@ -21,6 +21,7 @@ record! {
 record! {
     pub struct VectorRow {
         pub subject: String,
+        pub learned_from: Option<String>,
         pub vector: Vec<u8>,
     }
 }
@@ -62,7 +63,7 @@ record! {
 /// As [`VectorRow`]s.
 pub fn vectors<'a>(db: &'a mut Db, among: Among) -> Rows<'a> {
     let (condition, params) = among.condition("subject");
-    db.stream(&format!("SELECT subject, vector FROM current_samples WHERE {condition}"), params)
+    db.stream(&format!("SELECT subject, learned_from, vector FROM current_samples WHERE {condition}"), params)
 }
 
 /// Oldest first.

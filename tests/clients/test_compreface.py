@@ -1,5 +1,7 @@
-"""CompreFace's own SDK, unmodified, and the requests that Double Take makes."""
+"""CompreFace's own SDKs, unmodified, and the requests that Double Take makes."""
 
+import os
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -188,3 +190,12 @@ def test_errors_have_comprefaces_codes(service: Service, faces: Path) -> None:
     ]
     codes = [(reply.status_code, reply.json()["code"]) for reply in replies]
     assert codes == [(400, 20), (404, 10), (400, 21), (400, 26), (400, 33)]
+
+
+def test_javascript_sdk(service: Service, faces: Path) -> None:
+    domain, _, port = service.url.rpartition(":")
+    script = Path(os.environ["CLIENT_SCRIPTS"], "compreface_sdk.js")
+    command = ["node", str(script), domain, port, service.admin_key]
+    run = subprocess.run(command, cwd=faces, capture_output=True, text=True, timeout=60, check=False)
+    assert run.returncode == 0, run.stderr
+    assert recognition(service).get_subjects().list() == {"subjects": ["Ben"]}

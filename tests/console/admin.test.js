@@ -20,7 +20,8 @@ scenario(
     await confirm("Done");
     await sees("staff", page.getByRole("row", { name: "front" }));
     assert.equal(await page.getByLabel("Secret").count(), 0);
-    assert.deepEqual(await (await whoami(first)).json(), { role: "device", collection: "default", subject: null });
+    const { role, collection, groups } = await (await whoami(first)).json();
+    assert.deepEqual([role, collection, groups], ["device", "default", ["staff"]]);
 
     await press("Rotate front");
     await confirm("Rotate");
@@ -57,11 +58,11 @@ scenario("the audit trail is filtered and exported", async ({ page, service, ope
   await rowsAre(1);
   await sees("no_match", page.getByRole("row", { name: "first admin key" }));
   const [download] = await Promise.all([page.waitForEvent("download"), press("Export CSV")]);
-  assert.match(readFileSync(await download.path(), "utf8"), /^id,time,.*\n.*,identify,no_match,.*\n$/);
+  assert.match(readFileSync(await download.path(), "utf8"), /^\ufeffid,time,.*\n.*,identify,no_match,.*\n$/);
 
   await page.goto(`${service.url}#/people?subject=ada`);
   await page.getByRole("link", { name: "Activity" }).click();
-  await sees("Only the person");
+  await sees("Only ada");
   await rowsAre(2);
 });
 
@@ -85,5 +86,44 @@ scenario(
     await press("Reject");
     await waiting.waitFor({ state: "detached" });
     assert.deepEqual(await service.samples(), { ada: 2 });
+  },
+);
+
+scenario(
+  "a key that has expired, or has another's name, is refused",
+  async ({ page, service, open, press, confirm, sees }) => {
+    await service.call("POST", "keys", { name: "Back door", role: "device" });
+    await open("keys");
+    await press("New key");
+    await page.getByRole("dialog").getByLabel("Name").fill("back door");
+    await confirm("Create");
+    await sees("A key has this name already");
+    await page.getByRole("dialog").getByLabel("Name").fill("Side door");
+    assert.equal(await page.getByRole("alert").count(), 0);
+    await page.getByLabel("Last day", { exact: true }).fill("2020-01-01");
+    await confirm("Create");
+    await sees("The key would have expired already");
+    assert.equal((await service.call("GET", "keys")).keys.length, 2);
+  },
+);
+
+scenario(
+  "the audit names a revoked key, and its filters survive Back",
+  async ({ page, service, open, visit, sees }) => {
+    await service.enroll("ada", face("ada-1"));
+    const { id, key } = await service.call("POST", "keys", { name: "Back door", role: "device" });
+    await service.show(face("ada-2"), key);
+    await service.call("DELETE", `keys/${id}`);
+    await open("audit");
+    await sees("Back door", page.getByRole("row", { name: "key.revoke" }));
+    await page.getByRole("combobox", { name: "Key" }).selectOption(id);
+    await until("one row is left", async () => (await page.locator("tbody tr").count()) === 1);
+    await sees("ada", page.getByRole("row", { name: "Back door" }));
+
+    await visit("Keys");
+    await page.goBack();
+    assert.equal(await page.getByRole("combobox", { name: "Key" }).inputValue(), id);
+    await page.getByLabel("Until", { exact: true }).fill("2020-01-01");
+    await sees("Nothing is recorded");
   },
 );

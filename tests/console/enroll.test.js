@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { scenario } from "./support/console.js";
-import { face, film, folder, groupPhoto } from "./support/faces.js";
+import { scenario, until } from "./support/console.js";
+import { face, film, folder, groupPhoto, tga } from "./support/faces.js";
 
 const STAFF = {
   "Ada L/1.png": "ada-1",
@@ -81,4 +81,74 @@ scenario("the webcam gives hints, and enrolls", async ({ page, service, open, pr
   await press("Take photo");
   await sees("Enrolled a photo of ada");
   assert.deepEqual(await service.samples(), { ada: 1 });
+});
+
+scenario("nobody in a folder is dropped without a word", async ({ service, open, press, choose, sees }) => {
+  await open("enroll");
+  const files = { "Ada/1.jfif": "ada-1", "Ben/1.tga": tga("ben-1"), "Cho/scan.pdf": Buffer.from("%PDF-1.7") };
+  await choose("Choose a folder", folder(files));
+  await press("Enroll");
+  await sees("No photo was enrolled for Cho.");
+  assert.deepEqual(await service.samples(), { Ada: 1, Ben: 1 });
+});
+
+scenario("a first photo of somebody else is the one refused", async ({ page, service, open, press, choose, sees }) => {
+  await open("enroll");
+  await choose("Choose a folder", folder({ "Ada/1.png": "stranger", "Ada/2.png": "ada-1", "Ada/3.png": "ada-2" }));
+  await press("Enroll");
+  await sees("Enrolled 2 of 3 photos");
+  await sees("Refused", page.getByRole("listitem").filter({ hasText: "1.png" }));
+  assert.deepEqual(await service.samples(), { Ada: 2 });
+});
+
+scenario("a folder named photos and a staff number are nobody's name", async ({ open, choose, sees }) => {
+  await open("enroll");
+  await choose("Choose a folder", folder({ "Anna/photos/1.png": "ada-1", "Ben/photos/1.png": "ben-1" }));
+  await sees("2 photos of Anna, Ben.");
+  await choose("Choose a folder", folder({ "emp-1001.png": "ada-1", "emp-1002.png": "ben-1" }));
+  await sees("2 photos of emp-1001, emp-1002.");
+});
+
+scenario(
+  "a batch goes on elsewhere, and retries what failed",
+  async ({ page, service, open, visit, press, choose, sees }) => {
+    /** @type {import("playwright-core").Route[]} */
+    const held = [];
+    await service.call("PUT", "collections/lobby", {});
+    await page.route("**/v1/enroll/each*", (route) => held.push(route), { times: 1 });
+    await open("enroll");
+    await choose("Choose a folder", folder(STAFF));
+    await press("Enroll");
+    await until("the first photos are on their way", async () => held.length > 0);
+    await visit("Keys");
+    await page.getByRole("combobox", { name: "Collection" }).selectOption("lobby");
+    await held[0].abort("connectionreset");
+    await sees("Enrolled 1 of 3 photos. The results are under Enroll, in default.");
+
+    await page.getByRole("combobox", { name: "Collection" }).selectOption("default");
+    await visit("Enroll");
+    await sees("No photo was enrolled for Ada L.");
+    await press("Try the rest again");
+    await sees("Enrolled 3 of 3 photos");
+    assert.deepEqual([await service.samples(), await service.samples("lobby")], [{ "Ada L": 2, Ben: 1 }, {}]);
+  },
+);
+
+scenario("the webcam takes no photo of two people, or of an old frame", async ({ page, open, press, sees }) => {
+  const take = page.getByRole("button", { name: "Take photo" });
+  await open("enroll?subject=ada");
+  film(["ada-1", "ben-1"]);
+  await press("Start camera");
+  await sees("Several faces are in view");
+  assert.equal(await take.count(), 0);
+  await press("Stop camera");
+
+  film(["ada-1"]);
+  await press("Start camera");
+  await take.waitFor();
+  await page.route("**/v1/detect*", (route) => route.abort("connectionreset"));
+  await sees("The service cannot be reached");
+  assert.equal(await take.count(), 0);
+  await page.unrouteAll();
+  await sees("Looks good");
 });

@@ -30,7 +30,7 @@ scenario("a long list is paged and searched", async ({ page, service, open, pres
   await page.goBack();
   assert.equal(await page.getByRole("searchbox").inputValue(), "2199");
   await page.getByRole("searchbox").fill("nobody");
-  await sees("Nobody has that name");
+  await sees("Nobody was found");
 });
 
 scenario("a person is renamed, disabled and erased", async ({ page, service, open, press, confirm, sees }) => {
@@ -40,7 +40,7 @@ scenario("a person is renamed, disabled and erased", async ({ page, service, ope
   await press("Rename");
   await page.getByRole("dialog").getByLabel("Name").fill("ben");
   await confirm("Rename");
-  await sees("A subject with this name exists.");
+  await sees("Somebody has this name already.");
   await page.getByRole("dialog").getByLabel("Name").fill("Ada L");
   await confirm("Rename");
   await page.getByRole("heading", { name: "Ada L" }).waitFor();
@@ -61,14 +61,15 @@ scenario("a person is renamed, disabled and erased", async ({ page, service, ope
 });
 
 scenario(
-  "access is edited in local time, and exported",
+  "access is edited in the site's time zone, and exported",
   async ({ page, service, open, press, sees }) => {
     await service.enroll("ada", face("ada-1"));
     await service.call("PATCH", "subjects/ada", { valid_from: "2001-01-01T00:00:30Z" });
+    await service.call("PATCH", "site", { time_zone: "Asia/Tokyo" });
     await open("people?subject=ada");
-    assert.equal(await page.getByLabel("Valid from").inputValue(), "2001-01-01T09:00");
-    await page.getByLabel("Groups").fill("staff, night");
-    await page.getByLabel("Valid until").fill("2002-01-01T09:00");
+    assert.equal(await page.getByLabel("Valid from, time").inputValue(), "09:00");
+    await page.getByLabel("Groups").fill("staff\nnight");
+    await page.getByLabel("Valid until", { exact: true }).fill("2002-01-01");
     await page.getByLabel("Metadata").fill("{desk");
     await press("Save");
     await sees("Metadata must be JSON");
@@ -81,10 +82,10 @@ scenario(
     ).subject;
     assert.deepEqual(
       [groups.sort(), valid_from, valid_until, metadata],
-      [["night", "staff"], "2001-01-01T00:00:30Z", "2002-01-01T00:00:00Z", { desk: 12 }],
+      [["night", "staff"], "2001-01-01T00:00:30Z", "2002-01-01T15:00:00Z", { desk: 12 }],
     );
   },
-  { timezoneId: "Asia/Tokyo" },
+  { timezoneId: "America/Lima" },
 );
 
 scenario("a locked person is unlocked", async ({ page, service, open, press, sees }) => {
@@ -105,3 +106,47 @@ scenario("a locked person is unlocked", async ({ page, service, open, press, see
   await page.getByText("Locked").waitFor({ state: "detached" });
   assert.equal(await isLocked(), false);
 });
+
+scenario("a double click disables once, and edits are kept whole", async ({ page, service, open, press, sees }) => {
+  await service.enroll("ada", face("ada-1"));
+  await open("people?subject=ada");
+  await page.getByLabel("Groups").fill("Sales, EMEA");
+  await page.getByLabel("Metadata").fill('{"badge": 12345678901234567890}');
+  await page.getByRole("button", { name: "Disable" }).dblclick({ delay: 200 });
+  await sees("Disabled");
+  await press("Save");
+  await sees("Saved.");
+  const { disabled, groups } = await service.call("GET", "subjects/ada");
+  assert.deepEqual([disabled, groups], [true, ["Sales, EMEA"]]);
+  await page.reload();
+  assert.match(await page.getByLabel("Metadata").inputValue(), /: 12345678901234567890\n/);
+});
+
+scenario(
+  "people are found in any script, and changed together",
+  async ({ page, service, open, press, confirm, sees }) => {
+    const names = () => page.locator(".people strong").allTextContents();
+    const shows = (/** @type {string[]} */ ...wanted) =>
+      until(`the list is ${wanted}`, async () => String(await names()) === String(wanted));
+    await enrollCast(service);
+    await service.call("PATCH", "subjects/ada", { display_name: "Ольга", groups: ["night"] });
+    await service.call("PATCH", "subjects/ben", { display_name: "Zoe", external_id: "007" });
+    await service.call("PATCH", "subjects/cho", { display_name: "Émile", groups: ["night"] });
+    await open();
+    await shows("Émile", "Zoe", "Ольга");
+    for (const [typed, found] of Object.entries({ emile: "Émile", ольга: "Ольга", "007": "Zoe" })) {
+      await page.getByRole("searchbox").fill(typed);
+      await shows(found);
+    }
+    await page.getByRole("searchbox").clear();
+    await page.getByLabel("In group").selectOption("night");
+    await shows("Émile", "Ольга");
+    await press("Select all");
+    await press("Disable");
+    await confirm("Disable");
+    await sees("Changed 2 people");
+    await page.getByLabel("In group").selectOption("");
+    await page.getByLabel("State").selectOption("active");
+    await shows("Zoe");
+  },
+);

@@ -4,7 +4,7 @@ import { enrollCast, scenario, until } from "./support/console.js";
 import { face } from "./support/faces.js";
 import { listen } from "./support/service.js";
 
-const PAGES = ["People", "Enroll", "Door", "Health", "Model", "Keys", "Audit"];
+const PAGES = ["People", "Enroll", "Visitors", "Doors", "Door", "Entries", "Health", "Model", "Keys", "Audit"];
 
 scenario(
   "a wrong key is refused, and a right one lasts for the tab only",

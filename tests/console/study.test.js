@@ -16,12 +16,21 @@ scenario(
     await sees("In use", page.getByRole("row", { name: /^1 in 10,000/ }));
     assert.equal((await service.call("GET", "collections/default")).false_match_rate, 0.0001);
 
-    await page.getByLabel("Door frames").fill("0");
+    await page.getByLabel("False-match rate", { exact: true }).selectOption({ label: "1 in 100 strangers" });
     await press("Save");
-    await sees("door_frames must be from 1 to 100.");
+    await sees("Up to 1 in 100 strangers", page.getByRole("dialog"));
+    await confirm("Cancel");
+    await page.getByLabel("Fixed threshold").fill("0.5");
+    await press("Save");
+    await sees("lets in nearly every stranger", page.getByRole("dialog"));
+    await confirm("Cancel");
+    const { false_match_rate, threshold } = await service.call("GET", "collections/default");
+    assert.deepEqual([false_match_rate, threshold], [0.0001, null]);
+
     await page.getByLabel("Door frames").fill("5");
     await page.getByLabel("Fixed threshold").fill("0.002");
     await press("Save");
+    await confirm("Save anyway");
     await sees("In use", page.getByRole("row", { name: /^Fixed threshold/ }));
     assert.equal((await service.call("GET", "collections/default")).door_frames, 5);
   },
@@ -62,8 +71,8 @@ scenario(
     await page.getByLabel("Recipe").selectOption("textbook");
     await page.getByLabel("Take over").selectOption("always");
     await press("Retrain");
-    await page.getByRole("progressbar").waitFor();
-    await sees("The last model trained took over");
+    await page.getByRole("button", { name: "Retrain anyway" }).dblclick({ delay: 50 });
+    await sees("The last model trained is in use, and recognises nobody");
     await sees("Textbook", page.locator(".stats"));
     await sees("matches nobody unless a threshold is fixed");
     assert.notEqual(await inUse(), builtIn);
@@ -71,6 +80,7 @@ scenario(
     await press("Use");
     await confirm("Use");
     await sees("What the built-in model has learned");
+    await sees("The last model trained is no longer in use");
     assert.equal(await inUse(), builtIn);
     await service.call("DELETE", "subjects/cho");
     await page.reload();
@@ -87,7 +97,7 @@ scenario("a stale settings page undoes nothing", async ({ page, service, open, p
   await page.getByLabel("Door frames").fill("5");
   await service.call("PUT", "collections/default", { false_match_rate: 0.00001 });
   await press("Save");
-  await sees("It has changed or gone since it was read");
+  await sees("Somebody has changed this meanwhile");
   assert.equal((await service.call("GET", "collections/default")).false_match_rate, 0.00001);
 });
 

@@ -84,7 +84,7 @@ impl<K: Ord + Clone> Gallery<K> {
             return None;
         }
         let probe = rounded(probe);
-        let nearest = self.nearest_of(subject, &probe)?;
+        let nearest = self.anchored(self.nearest_of(subject, &probe)?, &probe, policy, 1);
         Some(Verification { mse: nearest.mse, threshold: self.threshold(nearest.row, &probe, None, policy, 1) })
     }
 
@@ -113,7 +113,10 @@ impl<K: Ord + Clone> Gallery<K> {
             return Identification { outcome: Outcome::NoMatch, threshold: None, candidates: Vec::new() };
         }
         let probe = rounded(probe);
-        let mut candidates = self.nearest(&probe.coefficients, top.min(self.subject_count()).max(2));
+        let nearest = self.nearest(&probe.coefficients, top.min(self.subject_count()).max(2));
+        let anchored = |candidate| self.anchored(candidate, &probe, policy, self.subject_count());
+        let mut candidates = Vec::from_iter(nearest.into_iter().map(anchored));
+        candidates.sort_by(|a, b| self.order(a, b));
         let threshold =
             candidates.first().map(|first| self.threshold(first.row, &probe, None, policy, self.subject_count()));
         let outcome = match &candidates[..] {

@@ -1,7 +1,7 @@
 //! Which faces a subject should gain: of several pictures that come together, and of later visits.
 
 use super::threshold::Comparison;
-use super::{Gallery, Policy};
+use super::{Candidate, Gallery, Policy};
 use crate::model::Embedding;
 use crate::subspace::mean_squared_error;
 
@@ -9,6 +9,8 @@ use crate::subspace::mean_squared_error;
 pub const MOST_LEARNED: usize = 5;
 /// A stranger is learned this many times more seldom than he is let in.
 const LEARNING_CAUTION: f64 = 10.0;
+/// Whatever has been learned, a stranger is let in at most this many times as often.
+const LEARNED_LENIENCY: f64 = 10.0;
 
 impl<K: Ord + Clone> Gallery<K> {
     /// The order in which to enroll pictures of a new subject, so that the odd one is refused and not the
@@ -43,6 +45,33 @@ impl<K: Ord + Clone> Gallery<K> {
         let comparison = Comparison { sample: &enrolled[nearest], probe: visit, owners: &[subject], risk };
         let threshold = self.rule.threshold(self.cohort(), &comparison).min(policy.threshold.unwrap_or(f32::MAX));
         (mse(nearest) <= threshold).then_some(nearest)
+    }
+
+    /// As [`Gallery::add`], for a visit that an enrolled sample vouches for.
+    pub fn add_learned(&mut self, subject: K, sample: &Embedding) -> bool {
+        self.add_row(subject, sample, true)
+    }
+
+    /// A learned sample counts only for a probe that comes fairly near an enrolled one too, and otherwise that
+    /// one takes its place. Without this, a learned face that is half a stranger's would let the stranger in.
+    pub(super) fn anchored(
+        &self,
+        nearest: Candidate<K>,
+        probe: &Embedding,
+        policy: &Policy,
+        searched: usize,
+    ) -> Candidate<K> {
+        if !self.rows[nearest.row].is_learned {
+            return nearest;
+        }
+        let rows = self.subjects[&nearest.subject].iter().copied();
+        let Some((row, mse)) = self.nearest_among(rows.filter(|&row| !self.rows[row as usize].is_learned), probe)
+        else {
+            return Candidate { mse: f32::INFINITY, ..nearest };
+        };
+        let lenient = Policy { false_match_rate: policy.false_match_rate * LEARNED_LENIENCY, threshold: None };
+        let is_near = mse <= self.threshold(row, probe, None, &lenient, searched);
+        if is_near { nearest } else { Candidate { mse, row, ..nearest } }
     }
 
     /// Whether a face that matched nobody may well be this subject's. It must never stand in for a match.

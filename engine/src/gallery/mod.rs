@@ -41,6 +41,7 @@ pub struct Gallery<K> {
 
 struct Row<K> {
     owner: K,
+    is_learned: bool,
     doubt: f32,
     turn: Option<[f32; 2]>,
     light: Option<Light>,
@@ -80,13 +81,17 @@ impl<K: Ord + Clone> Gallery<K> {
     /// Adds a sample, with no guard; see [`Gallery::objection`]. False if it cannot be of this
     /// gallery's model, and so was not added.
     pub fn add(&mut self, subject: K, sample: &Embedding) -> bool {
+        self.add_row(subject, sample, false)
+    }
+
+    fn add_row(&mut self, subject: K, sample: &Embedding, is_learned: bool) -> bool {
         if !self.fits(sample) {
             return false;
         }
         self.touch(&subject);
         self.index.push(&sample.coefficients);
         self.subjects.entry(subject.clone()).or_default().push(self.rows.len() as u32);
-        self.rows.push(Row { owner: subject, doubt: sample.doubt, turn: sample.turn, light: sample.light });
+        self.rows.push(Row { owner: subject, is_learned, doubt: sample.doubt, turn: sample.turn, light: sample.light });
         true
     }
 

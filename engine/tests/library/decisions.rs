@@ -128,3 +128,24 @@ fn a_shared_mask_glasses_blur_or_darkness_opens_no_door() {
         }
     }
 }
+
+#[test]
+fn a_stranger_cannot_drift_in_by_faces_that_are_partly_a_members() {
+    for mut rng in seeded(10) {
+        let [member, stranger] = [(); 2].map(|()| direction(&mut rng));
+        let enrolled = [Embedding::from(member.clone())];
+        let mut gallery = Gallery::new(&Model::built_in());
+        gallery.add("ada", &enrolled[0]);
+        for share in (1..=20).map(|step| step as f32 / 20.0) {
+            let blend = mixed(&[(1.0 - share, &member), (share, &stranger)]).into();
+            if gallery.vouches_for(&"ada", &enrolled, &blend, &POLICY).is_some() {
+                gallery.add_learned("ada", &blend);
+            }
+        }
+        assert!(gallery.sample_count() > 10);
+        let learned = mixed(&[(0.5, &member), (0.5, &stranger)]).into();
+        assert!(gallery.verify(&"ada", &learned, &POLICY).unwrap().mse < 1e-6);
+        assert!(!gallery.verify(&"ada", &stranger.clone().into(), &POLICY).unwrap().is_match());
+        assert_eq!(gallery.identify(&stranger.into(), 1, &POLICY).outcome, Outcome::NoMatch);
+    }
+}

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use engine::model::{Embedding, Model};
+use engine::model::Model;
 use tokio::task::coop::consume_budget;
 use tokio::task::spawn_blocking;
 
@@ -63,7 +63,11 @@ pub async fn collections(
     while let Some(row) = vectors.next::<VectorRow>().await? {
         let id = SubjectId::stored(&row.subject)?;
         if let Some(&place) = homes.get(&id) {
-            people[place].add_sample(id, &encoding::from_blob(&row.vector, &models[place])?);
+            people[place].add_sample(
+                id,
+                &encoding::from_blob(&row.vector, &models[place])?,
+                row.learned_from.is_some(),
+            );
         }
         consume_budget().await;
     }
@@ -82,7 +86,11 @@ pub async fn staged_people(db: &mut Db, collection: &str, model: &Model) -> Resu
     drop(briefs);
     let mut vectors = staged::vectors(db, collection, model.id());
     while let Some(row) = vectors.next::<VectorRow>().await? {
-        people.add_sample(SubjectId::stored(&row.subject)?, &encoding::from_blob(&row.vector, model)?);
+        people.add_sample(
+            SubjectId::stored(&row.subject)?,
+            &encoding::from_blob(&row.vector, model)?,
+            row.learned_from.is_some(),
+        );
         consume_budget().await;
     }
     Ok(people)
@@ -91,7 +99,7 @@ pub async fn staged_people(db: &mut Db, collection: &str, model: &Model) -> Resu
 /// Reads again the subjects that the change log names after entry `seen`.
 pub async fn refresh(db: &mut Db, collection: Arc<Collection>, changed: Vec<SubjectId>, seen: i64) -> Result<()> {
     let among = Among::ChangedSince(&collection.name, seen);
-    let mut present: HashMap<SubjectId, (SubjectBrief, Vec<Embedding>)> = HashMap::new();
+    let mut present = HashMap::new();
     let mut briefs = subjects::briefs(db, among);
     while let Some(brief) = briefs.next::<SubjectBrief>().await? {
         present.insert(SubjectId::stored(&brief.id)?, (brief, Vec::new()));
@@ -101,7 +109,7 @@ pub async fn refresh(db: &mut Db, collection: Arc<Collection>, changed: Vec<Subj
     let mut vectors = samples::vectors(db, among);
     while let Some(row) = vectors.next::<VectorRow>().await? {
         if let Some((_, samples)) = present.get_mut(&SubjectId::stored(&row.subject)?) {
-            samples.push(encoding::from_blob(&row.vector, &collection.model)?);
+            samples.push((encoding::from_blob(&row.vector, &collection.model)?, row.learned_from.is_some()));
         }
         consume_budget().await;
     }
@@ -112,7 +120,7 @@ pub async fn refresh(db: &mut Db, collection: Arc<Collection>, changed: Vec<Subj
                 people.remove(id);
                 let Some((brief, samples)) = present.get(&id) else { continue };
                 insert(&mut people, brief)?;
-                samples.iter().for_each(|sample| people.add_sample(id, sample));
+                samples.iter().for_each(|(sample, is_learned)| people.add_sample(id, sample, *is_learned));
             }
             parking_lot::RwLockWriteGuard::unlock_fair(people);
         }

@@ -103,8 +103,12 @@ impl People {
         self.entries.insert(id, entry);
     }
 
-    pub fn add_sample(&mut self, id: SubjectId, sample: &Embedding) {
-        self.gallery.add(id, sample);
+    pub fn add_sample(&mut self, id: SubjectId, sample: &Embedding, is_learned: bool) {
+        if is_learned {
+            self.gallery.add_learned(id, sample);
+        } else {
+            self.gallery.add(id, sample);
+        }
     }
 
     pub fn remove(&mut self, id: SubjectId) {

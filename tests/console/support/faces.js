@@ -1,7 +1,7 @@
 // Pictures and camera footage, all made from the faces that `eigengate demo` draws.
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { PNG } from "pngjs";
@@ -51,12 +51,23 @@ export function groupPhoto(names) {
   return file;
 }
 
-/** @param {Record<string, string>} files The face to copy to each path. */
+/**
+ * A face as an uncompressed grey TGA file.
+ * @param {string} name
+ */
+export function tga(name) {
+  const header = Buffer.from([0, 0, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 8, 0x20]);
+  header.writeUInt16LE(WIDTH, 12);
+  header.writeUInt16LE(HEIGHT, 14);
+  return Buffer.concat([header, scene([name])]);
+}
+
+/** @param {Record<string, string | Buffer>} files For each path, a face's name or the file's bytes. */
 export function folder(files) {
   const root = mkdtempSync(join(scratch, "folder-"));
-  for (const [path, name] of Object.entries(files)) {
+  for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
-    copyFileSync(face(name), join(root, path));
+    writeFileSync(join(root, path), typeof content === "string" ? readFileSync(face(content)) : content);
   }
   return root;
 }

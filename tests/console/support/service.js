@@ -66,6 +66,15 @@ export async function startService() {
     /** @type {(subject: string, file: string) => Promise<unknown>} */
     enroll: (subject, file) => call("POST", `enroll?subject=${encodeURIComponent(subject)}`, readFileSync(file)),
 
+    /**
+     * Shows a picture to a device, as many times as `frames` says.
+     * @type {(file: string, deviceKey: string, frames?: number) => Promise<void>}
+     */
+    async show(file, deviceKey, frames = 1) {
+      const request = { method: "POST", headers: { authorization: `Bearer ${deviceKey}` }, body: readFileSync(file) };
+      for (let sent = 0; sent < frames; sent++) await (await fetch(`${url}v1/identify`, request)).text();
+    },
+
     /** @returns {Promise<Record<string, number>>} How many samples each subject has. */
     async samples(collection = "default") {
       const { subjects } = await call("GET", `subjects?collection=${collection}`);

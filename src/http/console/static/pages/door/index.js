@@ -12,6 +12,7 @@ import { tablet } from "./tablet.js";
 /** @import { Context, Decision } from "../../lib/types.js" */
 
 const CANDIDATES = 3;
+const MOST_LABELS = 3;
 const IDLE = "Nobody is at the door yet.";
 
 /** @param {Context} context */
@@ -40,7 +41,9 @@ async function tryOut({ api, collection, signal }) {
   function show({ faces }) {
     if (faces.length === 0) return onlySay("No face is in view.");
     const marks = faces.map((face) => ({ box: face.box, ...verdict(face) }));
-    view.mark(marks);
+    // In a crowd the labels would hide each other, and the names matter most.
+    const isCrowd = faces.length > MOST_LABELS;
+    view.mark(marks.map((mark, place) => (isCrowd && !faces[place].subject ? { ...mark, label: "" } : mark)));
     fill(decisions, faces.map(decision));
     status.className = "unseen";
     say(status, marks.map(({ label }) => label).join(", "));
