@@ -18,6 +18,7 @@ pub mod pending;
 mod pool;
 pub mod restore;
 pub mod samples;
+mod scan;
 mod schema;
 mod scrub;
 pub mod staged;
@@ -33,6 +34,8 @@ pub use error::{Error, Result};
 pub use folder::Folder;
 pub use location::{Location, pinned_authority};
 pub use pool::{Db, Rows};
+pub use scan::Scanner;
+pub use value::Row;
 
 use pool::Pool;
 use value::{params, record};

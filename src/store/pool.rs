@@ -14,6 +14,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::connection::{Address, Connection, Statement};
 use super::error::{Error, Result};
+use super::scan::Scanner;
 use super::value::{Record, Row, Value};
 
 /// How long PostgreSQL may be silent: while connecting or answering a ping, and during a statement.
@@ -100,6 +101,14 @@ impl Pool {
 }
 
 impl Db {
+    /// `None` on PostgreSQL.
+    pub fn scanner(&self) -> Option<Scanner> {
+        match &self.pool.address {
+            Address::Sqlite(options) => Some(Scanner(options.get_filename().into())),
+            Address::Postgres(_) => None,
+        }
+    }
+
     /// Lifts the time limit, for a migration, a backup or a restore.
     pub async fn be_patient(&mut self) -> Result<()> {
         self.patience = ENDLESS_PATIENCE;

@@ -2,7 +2,7 @@
 
 use super::subjects::Among;
 use super::value::{params, record};
-use super::{Db, Result, Rows, changes};
+use super::{Db, Error, Result, Rows, Scanner, changes};
 
 record! {
     pub struct SampleRow {
@@ -20,6 +20,7 @@ record! {
 
 record! {
     pub struct VectorRow {
+        pub collection: String,
         pub subject: String,
         pub learned_from: Option<String>,
         pub vector: Vec<u8>,
@@ -60,10 +61,18 @@ record! {
     }
 }
 
+/// To SQLite, `CROSS` says to read the samples in the order that they lie on disk.
+const VECTORS: &str = "SELECT collection, subject, learned_from, vector
+    FROM current_samples CROSS JOIN subjects WHERE subjects.id = subject";
+
 /// As [`VectorRow`]s.
 pub fn vectors<'a>(db: &'a mut Db, among: Among) -> Rows<'a> {
     let (condition, params) = among.condition("subject");
-    db.stream(&format!("SELECT subject, learned_from, vector FROM current_samples WHERE {condition}"), params)
+    db.stream(&format!("{VECTORS} AND {condition}"), params)
+}
+
+pub fn each_vector<E: From<Error>>(scanner: &Scanner, take: impl FnMut(VectorRow) -> Result<(), E>) -> Result<(), E> {
+    scanner.each(VECTORS, take)
 }
 
 /// Oldest first.

@@ -33,7 +33,7 @@ pub async fn insert(db: &mut Db, row: StagedRow) -> Result<()> {
 
 /// As [`VectorRow`]s.
 pub fn vectors<'a>(db: &'a mut Db, collection: &str, model: &str) -> Rows<'a> {
-    let source = "(SELECT subject, learned_from, staged.vector FROM staged_vectors AS staged
+    let source = "(SELECT collection, subject, learned_from, staged.vector FROM staged_vectors AS staged
         JOIN samples ON sample = samples.id WHERE collection = $1 AND model = $2) AS staged";
     db.stream(&format!("SELECT {} FROM {source}", VectorRow::COLUMNS), params![collection, model])
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::pool::ROWS_AT_ONCE;
 use super::value::{Record, Value, params, record};
-use super::{Db, Result, Rows, changes, lockouts};
+use super::{Db, Error, Result, Rows, Scanner, changes, lockouts};
 
 record! {
     pub struct SubjectRow {
@@ -67,6 +67,10 @@ impl Among<'_> {
 pub fn briefs<'a>(db: &'a mut Db, among: Among) -> Rows<'a> {
     let (condition, params) = among.condition("id");
     db.stream(&format!("SELECT {} FROM subjects WHERE {condition}", SubjectBrief::COLUMNS), params)
+}
+
+pub fn each_brief<E: From<Error>>(scanner: &Scanner, take: impl FnMut(SubjectBrief) -> Result<(), E>) -> Result<(), E> {
+    scanner.each(&format!("SELECT {} FROM subjects", SubjectBrief::COLUMNS), take)
 }
 
 pub async fn find(db: &mut Db, collection: &str, name: &str) -> Result<Option<SubjectRow>> {

@@ -22,7 +22,10 @@ const MAX_COUNT: usize = 1000;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   eigengate find group.jpg --mark marked.png --crop faces/
-  eigengate find group.jpg --model classic.model --scales 1:4:0.25 --blur 1 --count 3")]
+
+The classic search needs a model of found and aligned faces, so train it without --cropped:
+  eigengate train people/ --recipe textbook --size 25x25 --components 10 --out window.model
+  eigengate find group.jpg --model window.model --count 3")]
 pub struct Args {
     picture: PathBuf,
     /// Keep the best N [default: all; with --model, 1]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use engine::gallery::Gallery;
-use engine::model::{Embedding, Model};
+use engine::model::Model;
 
 use super::Access;
 use super::directory::Directory;
@@ -103,12 +103,8 @@ impl People {
         self.entries.insert(id, entry);
     }
 
-    pub fn add_sample(&mut self, id: SubjectId, sample: &Embedding, is_learned: bool) {
-        if is_learned {
-            self.gallery.add_learned(id, sample);
-        } else {
-            self.gallery.add(id, sample);
-        }
+    pub fn gallery_mut(&mut self) -> &mut Gallery<SubjectId> {
+        &mut self.gallery
     }
 
     pub fn remove(&mut self, id: SubjectId) {

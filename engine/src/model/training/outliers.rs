@@ -9,7 +9,7 @@ const NEARER_SHARE: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 pub enum Suspicion {
-    #[error("far from this person's other pictures; it may be mislabelled")]
+    #[error("far from this person's other pictures: an unusual pose or light, or somebody else")]
     Mislabelled,
     #[error("unlike all the other pictures; it may not be a face")]
     Unusual,
