@@ -55,7 +55,11 @@ scenario(
 
 scenario("reception lets a visitor in for a day", async ({ page, service, open, press, confirm, choose, sees }) => {
   await service.enroll("ada", face("ada-1"));
-  const { key } = await service.call("POST", "keys", { name: "desk", role: "reception", groups: ["lobby", "workshop"] });
+  const { key } = await service.call("POST", "keys", {
+    name: "desk",
+    role: "reception",
+    groups: ["lobby", "workshop"],
+  });
   await open("", key);
   assert.deepEqual(await page.getByRole("navigation").getByRole("link").allTextContents(), ["Visitors"]);
   await page.getByLabel("Name").fill("Ben Ito");
