@@ -16,7 +16,7 @@ const RECOGNISABLE_WIDTH: f32 = 32.0;
 /// That bounds their time.
 const FINE_SHARE: f32 = 1.0 / 68.0;
 const FINEST_SHARE: f32 = 1.0 / 128.0;
-/// A picture of one face that is this share of its shorter side is a portrait, and is searched no further.
+/// A picture whose one near face is this share of its shorter side is a portrait, and is searched no further.
 const PORTRAIT_SHARE: f32 = 1.0 / 5.0;
 /// Of a JPEG that is cut short and shows no face, this share must have arrived to call it empty.
 const MOSTLY: f32 = 0.75;
@@ -175,8 +175,9 @@ impl Observation {
     }
 
     fn is_portrait(&self) -> bool {
-        let least = PORTRAIT_SHARE * shorter_side(&self.picture);
-        self.faces.len() == 1 && self.faces().all(|face| face.square_bounds().width >= least)
+        let side = shorter_side(&self.picture);
+        let mut shares = self.faces().map(|face| face.square_bounds().width / side);
+        shares.next().is_some_and(|largest| largest >= PORTRAIT_SHARE) && shares.all(|other| other < NEAR_SHARE)
     }
 
     /// A finer search tries other sizes, and may miss a face that a coarser one found.
