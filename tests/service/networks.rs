@@ -172,5 +172,5 @@ fn commands_take_sface_by_name_and_train_on_top_of_its_network() {
     let trained = json(&["train", "people", "--recipe", "fisher", "--network", "face.onnx", "--out", "m", "--json"]);
     assert_eq!(trained["components"], 23);
     let (_, said) = site.run(&["evaluate", "people", "--model", "m"]);
-    assert!(said.contains("was trained on 48 of these pictures"), "{said}");
+    assert!(said.contains("was trained on 24 of the probes"), "{said}");
 }

@@ -3,6 +3,7 @@
 use axum::extract::State;
 use axum::routing::post;
 use axum::{Json as Reply, Router};
+use engine::model::Embedding;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -43,10 +44,10 @@ async fn recognise(
 ) -> Result {
     let top = options.get("prediction_count")?.unwrap_or(1).min(100);
     let mut result = Vec::new();
-    for vector in vectors(&app, &caller, body?.0.embeddings)? {
-        let decisions =
-            app.service.recognition.identify(&caller, None, Probe::Vector(vector.clone()), top).await?.decided;
-        result.push(json!({"embedding": vector.coefficients, "similarities": subjects(&decisions[0])}));
+    let Embeddings { embeddings } = body?.0;
+    for (embedding, vector) in embeddings.iter().zip(vectors(&app, &caller, &embeddings)?) {
+        let decisions = app.service.recognition.identify(&caller, None, Probe::Vector(vector), top).await?.decided;
+        result.push(json!({"embedding": embedding, "similarities": subjects(&decisions[0])}));
     }
     Ok(Reply(json!({"result": result})))
 }
@@ -60,25 +61,35 @@ async fn verify(
 ) -> Result {
     let name = app.service.subjects.sample_owner(&caller, &id).await?;
     let mut result = Vec::new();
-    for vector in vectors(&app, &caller, body?.0.embeddings)? {
-        let answer = app.service.recognition.verify(&caller, None, name.clone(), Probe::Vector(vector.clone())).await?;
-        result.push(json!({"embedding": vector.coefficients, "similarity": similarity_of(&answer.decided)}));
+    let Embeddings { embeddings } = body?.0;
+    for (embedding, vector) in embeddings.iter().zip(vectors(&app, &caller, &embeddings)?) {
+        let answer = app.service.recognition.verify(&caller, None, name.clone(), Probe::Vector(vector)).await?;
+        result.push(json!({"embedding": embedding, "similarity": similarity_of(&answer.decided)}));
     }
     Ok(Reply(json!({"result": result})))
 }
 
 async fn compare(State(app): State<App>, ApiKey(caller, _): ApiKey<Admin>, body: Body<SourceAndTargets>) -> Result {
     let SourceAndTargets { source, targets } = body?.0;
-    let source = vectors(&app, &caller, vec![source])?.remove(0);
-    let decisions =
-        app.service.pictures.compare_vectors(&caller, source, vectors(&app, &caller, targets.clone())?).await?;
+    let source = vectors(&app, &caller, &[source])?.remove(0);
+    let decisions = app.service.pictures.compare_vectors(&caller, source, vectors(&app, &caller, &targets)?).await?;
     let entry = |(target, decision)| json!({"embedding": target, "similarity": similarity_of(decision)});
     Ok(Reply(json!({"result": Vec::from_iter(targets.iter().zip(&decisions).map(entry))})))
 }
 
-/// CompreFace's embeddings name no model, so they are taken to be of the collection's.
-fn vectors(app: &App, caller: &Caller, embeddings: Vec<Vec<f32>>) -> Result<Vec<Vector>> {
+/// The coefficients, and then the doubt: without it, two poor or covered faces could pass for one person.
+pub(super) fn as_embedding(face: &Embedding) -> Vec<f32> {
+    face.coefficients.iter().copied().chain([face.doubt]).collect()
+}
+
+/// Reads what [`as_embedding`] gave. It names no model, so it is taken to be of the collection's.
+fn vectors(app: &App, caller: &Caller, embeddings: &[Vec<f32>]) -> Result<Vec<Vector>> {
     Error::unless((1..=MOST_EMBEDDINGS).contains(&embeddings.len()), "send from 1 to 256 embeddings")?;
     let model = app.service.collections.get(caller, None)?.model;
-    Ok(embeddings.into_iter().map(|coefficients| Vector { model: model.clone(), coefficients, doubt: None }).collect())
+    let vector = |embedding: &Vec<f32>| {
+        let mut coefficients = embedding.clone();
+        let doubt = coefficients.pop();
+        Vector { model: model.clone(), coefficients, doubt }
+    };
+    Ok(embeddings.iter().map(vector).collect())
 }

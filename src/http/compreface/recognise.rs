@@ -109,7 +109,7 @@ async fn add_embeddings(
     if caller.is_admin() && plugins.split(',').any(|plugin| plugin.trim() == "calculator") {
         let projected = app.service.pictures.project(caller, None, file, options.framing()?).await?;
         for ((_, face), projected) in faces.iter_mut().zip(projected.faces) {
-            face["embedding"] = projected.projection.embedding.coefficients.into();
+            face["embedding"] = super::embeddings::as_embedding(&projected.projection.embedding).into();
         }
     }
     Ok(())
